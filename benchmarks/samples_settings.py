@@ -1,10 +1,12 @@
 """The settings of the calibration study for `infer_ggm` and `infer_correlation`."""
 
-from functools import partial
+from functools import cache, partial
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 from edges_settings import Case, symmetric
+from harness import REFERENCE
 from scipy.signal import lfilter
 
 import netsieve as ns
@@ -21,21 +23,42 @@ def _case(data, truth):
     return Case(data, truth, ns.benjamini_hochberg(ns.ggm_scores(data)), {}, ns.infer_ggm)
 
 
-def unequal(make, n, rng, hidden=0.0):
-    """Give a graph's edges sizes from 0.1 to 0.6, less at high degrees; add a hidden factor."""
+def unequal(make, n, rng, hidden=0.0, factors=1, share=1.0):
+    """Give a graph's edges sizes from 0.1 to 0.6, less at high degrees.
+
+    Hidden factors of this size act on a `share` of the variables. They count as no edges.
+    """
     links = nx.to_numpy_array(make(seed=rng), weight=None) > 0
     p, spread = len(links), (links.sum(axis=1) + 1) ** 0.25
     sizes = rng.uniform(0.1, 0.6, (p, p)) * rng.choice([-1, 1], (p, p))
     precision = symmetric(links * sizes / np.outer(spread, spread))
     precision += (0.1 - np.linalg.eigvalsh(precision)[0]) * np.eye(p)
-    # The factor acts on a third of the variables, and so relates each two of them.
-    loadings = (
-        hidden * (np.arange(p) < p // 3) * rng.uniform(0.5, 1.5, p) / precision.diagonal() ** 0.5
-    )
-    noise = rng.normal(size=(n, p)) @ np.linalg.cholesky(precision).T
-    noise += rng.normal(size=(n, 1)) * loadings * precision.diagonal()
     covariance = np.linalg.inv(precision)
-    return _case(noise @ covariance, links | symmetric(np.outer(loadings, loadings) > 0))
+    data = rng.normal(size=(n, p)) @ np.linalg.cholesky(covariance).T / covariance.diagonal() ** 0.5
+    loadings = hidden * (np.arange(p) < share * p) * rng.uniform(0.5, 1.5, (factors, p))
+    loadings[1:] *= rng.choice([-1, 1], (factors - 1, p))
+    return _case(data + rng.normal(size=(n, factors)) @ loadings, links)
+
+
+@cache
+def _fitted(name):
+    """Return a wide list of a real table's edges, and a root of the likeliest covariance."""
+    table = pd.read_csv(REFERENCE / f"real/{name}.csv.gz").select_dtypes("number")
+    links = ns.infer_ggm(table, rng=0).lvalues < 0.85
+    target = 0.95 * table.corr("spearman").to_numpy() + 0.05 * np.eye(len(links))
+    covariance = target.copy()
+    for j in np.tile(np.arange(len(links)), 60):  # Hastie, Tibshirani and Friedman's algorithm 17.1
+        near = np.flatnonzero(links[j])
+        row = covariance[:, near] @ np.linalg.solve(covariance[np.ix_(near, near)], target[near, j])
+        row[j] = 1
+        covariance[j] = covariance[:, j] = row
+    return links, np.linalg.cholesky(covariance)
+
+
+def lifelike(name, n, rng):
+    """Draw from a graphical model with the degrees, cliques and sizes of a real table."""
+    links, root = _fitted(name)
+    return _case(rng.normal(size=(n, len(links))) @ root.T, links)
 
 
 def causal(n, p, rng):
@@ -151,9 +174,19 @@ for name, make, n, p in [
     ("dense", partial(nx.gnp_random_graph, 30, 0.3), 500, 30),
 ]:
     SETTINGS[f"ggm, {name}, {n} x {p}"] = p, partial(unequal, make, n)
-for hidden, n, p in [(0.5, 200, 60), (1.0, 500, 30)]:
-    draw = partial(unequal, partial(nx.gnp_random_graph, p, 3 / p), n, hidden=hidden)
-    SETTINGS[f"ggm, hidden factor at {hidden}, {n} x {p}"] = p, draw
+for hidden, factors, share, n, p in [
+    (0.2, 1, 1, 200, 60),
+    (0.5, 1, 1, 200, 60),
+    (1.0, 1, 1, 100, 100),
+    (0.5, 1, 1, 50, 60),
+    (0.7, 1, 0.5, 200, 100),
+    (0.5, 3, 1, 200, 100),
+]:
+    make = partial(nx.gnp_random_graph, p, 3 / p)
+    draw = partial(unequal, make, n, hidden=hidden, factors=factors, share=share)
+    SETTINGS[f"ggm, {factors} hidden at {hidden} on {share:.0%}, {n} x {p}"] = p, draw
+for name, n, p in [("fmri", 90, 31), ("expression", 60, 100), ("gut", 250, 127)]:
+    SETTINGS[f"ggm, like {name}, {n} x {p}"] = p, partial(lifelike, name, n)
 SETTINGS["ggm, causal model, 150 x 80"] = 80, partial(causal, 150, 80)
 SETTINGS["ggm, chain at 0.95, 100 x 50"] = 50, partial(strong, "chain", 0.95, 100, 50)
 SETTINGS["ggm, chain at 0.8, 40 x 100"] = 100, partial(strong, "chain", 0.8, 40, 100)

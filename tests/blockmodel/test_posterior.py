@@ -91,7 +91,7 @@ def test_chains_that_disagree_give_the_cautious_answer(monkeypatch):
     monkeypatch.setattr("netsieve.blockmodel.fitting.TOLERANCE", -1.0)
     posterior = (fit := ns.infer_graph(scores, rng=0)).posterior
     assert not fit.converged
-    assert "more cautious" in repr(fit)
+    assert "still disagree" in repr(fit)
     half, chains = len(posterior.batches) // 2, np.zeros((2, 1, 435))
     for number, batch in enumerate(posterior.batches):
         sum_lvalues(posterior.located, posterior.layout, batch, chains[number // half])

@@ -8,15 +8,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import stats
+from scipy import linalg, sparse, stats
 from scipy.special import expit
 
 import netsieve as ns
 from netsieve.core.seeding import streams
 from netsieve.observations.noise import gaussian_noise
+from netsieve.observations.sampler import averaging, regressions
 from netsieve.observations.sampler import prior as priors
-from netsieve.observations.sampler import regressions
-from netsieve.observations.sampler.sweeps import STRONGER, sweep
+from netsieve.observations.sampler.factors import count_factors, directions
+from netsieve.observations.sampler.scores import joint_scores, unexplained
+from netsieve.observations.sampler.slides import slide
+from netsieve.observations.sampler.sweeps import sweep
 
 PAIRS = list(combinations(range(4), 2))
 BETA = np.array([-2.0, 0.3, -0.4, 0.5, 0.8, 0.2])
@@ -52,44 +55,147 @@ def test_regressions_follow_any_flips(flips):
     assert_allclose(rows[:2], fresh[:2], atol=1e-4)
     for i in range(1, 7):
         slow = partial_correlation(correlation, 0, i, held - {i})
-        fast = regressions.partial(fits, 0, i, regressions.place_of(fits, 0, i))[0]
-        assert fast == pytest.approx(slow, abs=1e-4)
+        covariance, left, spread = regressions.apart(fits, 0, i, regressions.place_of(fits, 0, i))
+        assert covariance / np.sqrt(left * spread) == pytest.approx(slow, abs=1e-4)
         if i not in held:
             assert fresh[0, i] / np.sqrt(fresh[1, i] * fits.left[0]) == pytest.approx(
                 slow, abs=1e-3
             )
 
 
-def exact_chances(correlation, n, weights):
+def on_graph(correlation, graph):
+    fits = regressions.no_edges(correlation.astype(np.float32), len(graph) - 1)
+    regressions.link(fits, *np.array(np.nonzero(np.triu(graph))))
+    return fits
+
+
+def as_graph(state, p=4):
+    graph = np.zeros((p, p), int)
+    graph[np.triu_indices(p, 1)] = state
+    return graph + graph.T
+
+
+def slow_score(data, graph, i, j):
+    """Return the pair's z-score from least squares on the rows."""
+    n, x = len(data), stats.zscore(data)
+    near_i, near_j = (set(np.flatnonzero(graph[a])) - {i, j} for a in (i, j))
+    common = len(near_i & near_j)
+
+    def residual(a, held):
+        others = x[:, sorted(held)]
+        return x[:, a] - others @ np.linalg.lstsq(others, x[:, a])[0]
+
+    def gain(a, own, other):
+        unbiased = (n - 1 - common) / (n - 1 - len(other))
+        return max(unbiased * residual(a, other).var() / residual(a, own).var(), 1)
+
+    e_i, e_j = residual(i, near_i), residual(j, near_j)
+    total = np.mean(e_i * e_j + e_i * (x[:, j] - e_j) + (x[:, i] - e_i) * e_j)
+    a, b = gain(i, near_i, near_j), gain(j, near_j, near_i)
+    terms = np.array([[1, np.sqrt(a - 1)], [np.sqrt(b - 1), 0]]) * e_i.std() * e_j.std()
+    largest, df = np.linalg.norm(terms, "nuc"), n - 2 - common
+    r = total / largest
+    return stats.norm.isf(stats.t.sf(r * np.sqrt(df / (1 - r * r)), df)) * (
+        largest / np.linalg.norm(terms)
+    )
+
+
+@given(st.lists(st.booleans(), min_size=15, max_size=15))
+def test_scores_match_least_squares_on_the_rows(state):
+    rng, graph = np.random.default_rng(0), as_graph(state, 6)
+    data = rng.normal(size=(80, 6)) + 0.6 * rng.normal(size=(80, 1))
+    fits, fast = on_graph(np.corrcoef(data.T), graph), np.empty(15)
+    joint_scores(fits, gaussian_noise(80, 6), *np.array(np.triu_indices(6, 1)), fast)
+    slow = [slow_score(data, graph, *pair) for pair in combinations(range(6), 2)]
+    assert_allclose(fast, slow, atol=0.005)
+
+
+@pytest.mark.parametrize(("n", "leaves", "rho"), [(12, 3, 0), (12, 3, 0.6), (30, 1, 0.8)])
+def test_the_scores_of_unrelated_hubs_are_standard_normal_in_few_rows(n, leaves, rho):
+    rng, hubs = np.random.default_rng(0), np.arange(300)
+    own, data = np.tile(hubs, leaves), rng.normal(size=(300 * (leaves + 1), n))
+    data[300:] = rho * data[own] + np.sqrt(1 - rho**2) * data[300:]
+    fits, z = regressions.no_edges(np.corrcoef(data).astype(np.float32), 3), np.empty(44_850)
+    regressions.link(fits, own, 300 + np.arange(own.size))
+    joint_scores(fits, gaussian_noise(n, len(data)), *np.array(np.triu_indices(300, 1)), z)
+    assert 0.92 < z.var() < 1.02
+    assert np.mean(np.abs(z) > 3) < 1.3 * 2 * stats.norm.sf(3)
+
+
+def test_missed_edges_show_as_their_squared_sizes():
+    correlation = np.kron(np.eye(100), [[1, 0.2], [0.2, 1]])
+    data = np.random.default_rng(0).multivariate_normal(np.zeros(200), correlation, 500)
+    noise, rows = gaussian_noise(500, 200), np.zeros((3, 200), np.float32)
+    for graph, missed in (0 * correlation, 500 * 0.2**2), (correlation == 0.2, 0):
+        found = unexplained(on_graph(np.corrcoef(data.T), graph), noise, rows)
+        assert found == pytest.approx(missed, abs=5)
+
+
+def log_odds(data, graph, i, j, weights, share):
+    z, sizes = slow_score(data, graph, i, j), np.concatenate([-priors._SIZES, priors._SIZES])
+    null = (1 - share) * stats.norm.pdf(z) + share * stats.norm.pdf(z, scale=np.sqrt(2))
+    return BETA @ features(graph, i, j) + np.log(weights @ stats.norm.pdf(z - sizes) / null)
+
+
+def exact_chances(data, weights, share):
     """Return each pair's probability, summed over all 64 graphs at their stationary weights."""
-    states = np.array(list(product([0, 1], repeat=6)))
-    steps, sizes = np.zeros((6, 64, 64)), np.concatenate([-priors._SIZES, priors._SIZES])
+    states, steps = np.array(list(product([0, 1], repeat=6))), np.zeros((6, 64, 64))
     for (number, state), (pair, (i, j)) in product(enumerate(states), enumerate(PAIRS)):
-        graph = np.zeros((4, 4), int)
-        graph[np.triu_indices(4, 1)] = state
-        graph, logs = graph + graph.T, []
-        for a, b in (i, j), (j, i):
-            held = set(np.flatnonzero(graph[a])) - {b}
-            r, df = partial_correlation(correlation, a, b, held), n - 2 - len(held)
-            z = stats.norm.isf(stats.t.sf(r * np.sqrt(df / (1 - r * r)), df))
-            logs.append(np.log(weights @ stats.norm.pdf(z - sizes) / stats.norm.pdf(z)))
-        chance = expit(BETA @ features(graph, i, j) + np.sort(logs) @ [1 - STRONGER, STRONGER])
+        chance = expit(log_odds(data, as_graph(state), i, j, weights, share))
         steps[pair, number, [number & ~(32 >> pair), number | 32 >> pair]] = 1 - chance, chance
     return np.linalg.matrix_power(steps.mean(axis=0), 4096)[0] @ states
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_lvalues_match_a_sum_over_all_graphs(seed):
-    rng = np.random.default_rng(seed)
-    correlation = np.corrcoef(rng.normal(size=(4, 60)) + 0.7 * rng.normal(size=60))
-    fits, prior = regressions.no_edges(correlation.astype(np.float32), 3), priors.new_prior(4, 3)
+def fixed_prior(share):
+    prior = priors.new_prior(4, 3)
     prior.beta[:] = BETA
-    priors.tabulate(prior, 3)
+    priors.allow_indirect(prior, share)
+    return prior
+
+
+@pytest.mark.parametrize(("seed", "share"), [(0, 0.0), (1, 0.05)])
+def test_lvalues_match_a_sum_over_all_graphs(seed, share):
+    rng = np.random.default_rng(seed)
+    data = (rng.normal(size=(4, 60)) + 0.7 * rng.normal(size=60)).T
+    fits, prior = on_graph(np.corrcoef(data.T), as_graph(0)), fixed_prior(share)
     chances, work = np.zeros((4, 4), np.float32), (np.zeros(4, int), np.zeros((3, 4), np.float32))
-    sweep(fits, gaussian_noise(60, 4), prior, 0, 60_000, 0, *work, streams(0, 1)[0], chances)
-    exact = exact_chances(correlation, 60, prior.sizes[0])
+    stream, noise = streams(0, 1)[0], gaussian_noise(60, 4)
+    for first in range(0, 60_000, 3):
+        sweep(fits, noise, prior, first, 3, 0, *work, stream, chances)
+    exact = exact_chances(data, prior.sizes[0], share)
     assert ((exact > 0.15) & (exact < 0.85)).any()
-    assert_allclose((chances + chances.T)[np.triu_indices(4, 1)] / 60_000, exact, atol=0.015)
+    assert_allclose((chances + chances.T)[np.triu_indices(4, 1)] / 60_000, exact, atol=0.02)
+
+
+def test_an_edge_slides_between_twins_by_its_odds():
+    rng = np.random.default_rng(0)
+    data = rng.normal(size=(60, 1)) + rng.normal(size=(60, 4)) * [0.8, 0.02, 0.02, 0.02]
+    data[:, 3] = data[:, 2] + 0.01 * rng.normal(size=60)
+    rest = as_graph([0, 0, 0, 1, 0, 1])  # the chain 1, 2, 3, to which 0 may be tied anywhere
+    fits, prior = on_graph(np.corrcoef(data.T), rest | as_graph([1, 0, 0, 0, 0, 0])), fixed_prior(0)
+    stream, noise, ends = streams(0, 1)[0], gaussian_noise(60, 4), []
+    for _ in range(30_000):
+        slide(fits, noise, prior, stream)
+        if fits.degrees[0] == 1 and regressions.place_of(fits, 1, 2) >= 0 <= regressions.place_of(
+            fits, 2, 3
+        ):
+            ends.append(fits.neighbours[0, 0])
+    odds = np.exp([log_odds(data, rest, 0, j, prior.sizes[0], 0) for j in (1, 2, 3)])
+    assert_allclose(np.bincount(ends)[1:] / len(ends), odds / odds.sum(), atol=0.03)
+
+
+def test_factors_are_the_eigenvectors_that_the_graph_leaves():
+    rng, draw = np.random.default_rng(0), ns.simulate_gaussian("band", 400, 150, rng=0)
+    data = draw.data.to_numpy() + rng.normal(size=(400, 2)) @ rng.normal(0, 0.4, (2, 150))
+    covariance = np.cov(data.T, bias=True).astype(np.float32)
+    found = directions(covariance, sparse.csr_array(draw.precision))
+    slow = np.sort(linalg.eigvals(draw.precision @ covariance).real)[::-1]
+    assert_allclose(found.variances[:3], slow[:3], rtol=0.03)
+    assert count_factors(found, 400) == 2
+    left, spreads = found.first(2).from_correlation(covariance)
+    assert_allclose(np.corrcoef(found.first(2).from_columns(data.T)), left, atol=1e-4)
+    after = linalg.eigvals(draw.precision @ (left * np.outer(spreads, spreads))).real
+    assert_allclose(np.sort(after), np.sort([1, 1, *slow[2:]]), atol=1e-3)
 
 
 def test_the_prior_is_learnt_by_logistic_regression_on_all_pairs():
@@ -116,13 +222,53 @@ def test_the_rate_holds_and_most_edges_are_found(graph, power):
 
 
 def test_stars_that_are_too_faint_to_find_keep_the_rate():
-    draws = [ns.simulate_gaussian("hub", 30, 30, rng=seed) for seed in range(60)]
-    rates = [ns.error_rates(ns.infer_ggm(d.data, rng=0).graph(), d.adjacency).fdp for d in draws]
-    assert np.mean(rates) <= 0.15
+    draws = [ns.simulate_gaussian("hub", 30, 30, rng=seed) for seed in range(80)]
+    fits = [(ns.infer_ggm(d.data, rng=0), d.adjacency) for d in draws]
+    for level in 0.01, 0.1:
+        rates = [ns.error_rates(fit.graph(level), truth).fdp for fit, truth in fits]
+        assert np.mean(rates) <= 1.2 * level + 0.01
 
 
-def test_noise_with_far_more_variables_than_rows_gives_no_edge():
+@pytest.mark.parametrize(("factors", "missing"), [(1, 0), (3, 0), (1, 0.1)])
+def test_hidden_factors_are_held_fixed(factors, missing):
+    rng, rates = np.random.default_rng(0), []
+    for _ in range(8):
+        draw = ns.simulate_gaussian("hub", 150, 60, signs="both", rng=rng)
+        data = draw.data + rng.normal(size=(150, factors)) @ rng.normal(0.3, 0.5, (factors, 60))
+        fit = ns.infer_ggm(data.mask(rng.random(data.shape) < missing), rng=0)
+        assert fit.origin["factors"] == factors
+        assert any("common cause" in note for note in fit.notes)
+        rates.append(ns.error_rates(fit.graph(), draw.adjacency))
+    assert np.mean(rates, axis=0)[0] <= 0.13
+    assert np.mean(rates, axis=0)[1] >= 0.9
+
+
+@pytest.mark.parametrize(("n", "rho"), [(1000, 0.85), (100, 0.97)])
+def test_strong_stars_are_no_hidden_factors(n, rho):
+    data = np.random.default_rng(0).normal(size=(n, 10, 10))
+    data[:, :, 1:] = rho * data[:, :, :1] + np.sqrt(1 - rho**2) * data[:, :, 1:]
+    fit = ns.infer_ggm(data.reshape(n, 100), rng=0)
+    assert fit.origin["factors"] == 0
+    assert fit.n_selected() in range(90, 101)
+
+
+def test_factors_that_replace_no_edges_are_put_back(monkeypatch):
+    monkeypatch.setattr(averaging, "count_factors", lambda found, n: 3)
+    data = np.random.default_rng(0).normal(size=(1000, 3, 10))
+    data[:, :, 1:] += 1.6 * data[:, :, :1]
+    assert ns.infer_ggm(data.reshape(1000, 30), rng=0).n_selected() in range(27, 31)
+
+
+def test_a_lone_edge_is_found_as_by_benjamini_hochberg():
+    correlation = np.eye(40)
+    correlation[0, 1] = correlation[1, 0] = 0.4  # p = 4e-5, among 780 pairs
+    assert ns.infer_ggm(correlation, n=100, rng=0).n_selected() == 1
+
+
+def test_noise_with_far_more_variables_than_rows_seldom_gives_an_edge():
     assert ns.infer_ggm(np.random.default_rng(5).normal(size=(22, 400)), rng=0).n_selected() == 0
+    tables = np.random.default_rng(0).normal(size=(30, 15, 200))
+    assert sum(ns.infer_ggm(table, rng=0).n_selected() > 0 for table in tables) <= 3
 
 
 def test_it_is_the_one_kind_of_fit(tmp_path):

@@ -218,8 +218,8 @@ def make_fit(
         notes.append("The best greedy search was stopped before it came to rest.")
     elif not fields["converged"]:
         notes.append(
-            f"The chains still disagree (l-values differ by {fields['disagreement']:.3f}). Each "
-            "pair has the more cautious of its two l-values."
+            f"The chains still disagree (l-values differ by {fields['disagreement']:.3f}), so "
+            "another seed may change the less certain edges."
         )
     return NoisySBMFit(
         scores.nodes,

@@ -12,7 +12,6 @@ from ..blockmodel.fitting import REACH, SHARED_BLOCKS, fit_posterior, make_fit
 from ..blockmodel.noise.choice import LEAST_SHARED
 from ..blockmodel.noise.model import Noise
 from ..blockmodel.options import block_bounds
-from ..blockmodel.qvalues import running_qvalues
 from ..blockmodel.result import NoisySBMFit
 from ..blockmodel.sampler.averaging import TOLERANCE
 from ..blockmodel.sampler.estimates import estimate_model
@@ -33,6 +32,10 @@ from .table import Options
 _UNRELATED = Noise(shared=0.04)
 _REACHES = 2, 8  # the bounds on `reach` for correlations
 _LOOSEST = 0.15  # modules are taken to correlate at least this much
+_FACTORS = (
+    "Many variables move together in a way that no few edges explain, as under a batch effect or "
+    "another common cause. Such factors were held fixed: {}."
+)
 
 
 def _ranks(rank_transform: bool | None) -> str | None:
@@ -74,11 +77,13 @@ def _with_estimates(
 
 
 def _fit_graph(samples: Samples, n_blocks: Any, rng: RngLike, n_jobs: int | None) -> NoisySBMFit:
-    from .sampler.chains import sample_graph
+    from .sampler.averaging import sample_graph
 
     p = len(samples.all_names)
     block_bounds(n_blocks, Layout(p, p))  # refuse before the work
     found = sample_graph(samples, generator := as_generator(rng), n_jobs)
+    if found.factors:
+        samples = replace(samples, notes=(*samples.notes, _FACTORS.format(found.factors)))
     setup = _setup(samples, found.scores, _UNRELATED, n_blocks)
     lvalues, estimates = (_among_all(samples, x) for x in (found.lvalues, found.estimates))
     plain = _among_all(samples, Layout(*samples.correlation.shape).to_pairs(samples.correlation))
@@ -94,12 +99,13 @@ def _fit_graph(samples: Samples, n_blocks: Any, rng: RngLike, n_jobs: int | None
         labels,
         estimate_model(setup, labels, lvalues, generator),
         lvalues,
-        running_qvalues(lvalues, margin=True),
+        _among_all(samples, found.qvalues),
         posterior=GraphDraws(setup.raw.layout, drawn, np.concatenate(graphs), starts),
         disagreement=found.disagreement,
         converged=found.disagreement <= TOLERANCE,
     )
-    return _with_estimates(fit, samples, "partial_correlation", found.estimates, statistic="graph")
+    origin = {"statistic": "graph", "factors": found.factors}
+    return _with_estimates(fit, samples, "partial_correlation", found.estimates, **origin)
 
 
 def infer_ggm(

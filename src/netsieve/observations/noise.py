@@ -35,6 +35,11 @@ class PairNoise(NamedTuple):
     kurtosis: Floats
     step: float = 0.0
 
+    def holding(self, terms: int) -> PairNoise:
+        """Return the noise with more terms held fixed."""
+        rows = np.maximum(self.rows - terms, np.minimum(self.rows, 3))
+        return self._replace(rows=rows) if terms else self
+
 
 def gaussian_noise(n: float, p: int) -> PairNoise:
     """Return the noise of n independent Gaussian rows."""

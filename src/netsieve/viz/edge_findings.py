@@ -30,13 +30,14 @@ _STATISTICS = {
     "spearman": ("Spearman's correlation", None),
 }
 _GRAPH = (
-    "The graph of partial correlations was sampled by two Gibbs chains. A pair's evidence was the "
-    "t-test of each end in the regression of the other on its current neighbours, and its prior "
-    "odds were learnt from degrees and common neighbours. At a false discovery rate of {fdr:g}, "
-    "the pairs with the smallest probabilities of no edge (l-values) were selected while their "
-    "mean, with the last counted twice, was within the level. The blocks come from a noisy "
-    "stochastic block model (Rebafka, Roquain and Villers 2019) or from the graph's communities, "
-    "and did not enter the selection."
+    "The graph of partial correlations was sampled by two Gibbs chains. A pair's evidence was its "
+    "correlation, less what the regressions of both ends on their current neighbours imply, and "
+    "its prior odds were learnt from degrees and common neighbours. At a false discovery rate of "
+    "{fdr:g}, the pairs with the smallest probabilities of no edge (l-values) were selected while "
+    "their mean, with the last counted twice, was within the level, and at least as many as "
+    "Benjamini-Hochberg selects at two thirds of it. The blocks come from a noisy stochastic "
+    "block model (Rebafka, Roquain and Villers 2019) or from the graph's communities, and did not "
+    "enter the selection."
 )
 
 
@@ -133,7 +134,9 @@ def _figures(fit: NoisySBMFit, fdr: float, truth: Any) -> list[Figure]:
     ring = Figure("difference", (fit, fdr), "The edges that differ, on a ring.")
     return [
         *[ring] * _is_difference(fit),
-        Figure("network", (fit, fdr), "The edges: blue if positive, red if not, wider if larger."),
+        Figure(
+            "network", (fit, fdr), "The edges: blue if positive, orange if not, wider if larger."
+        ),
         Figure("score_matrix", (fit,), "The scores, with the nodes ordered by block."),
         Figure("graph_matrix", (fit, fdr), "The selected edges, in that order.", {"truth": truth}),
         *known,

@@ -75,7 +75,7 @@ def disagreement(first: NDArray[Any], second: NDArray[Any]) -> float:
     return float(np.abs(first[likely] - second[likely]).sum() / (likely.sum() + 3))
 
 
-def combine(first: NDArray[Any], second: NDArray[Any], gap: float) -> NDArray[Any]:
+def _combine(first: NDArray[Any], second: NDArray[Any], gap: float) -> NDArray[Any]:
     """Put two chains' mean l-values in `first`; if they disagree, the higher of each pair's two."""
     if gap > TOLERANCE:
         return np.maximum(first, second, out=first)
@@ -123,7 +123,7 @@ def average(
             gap = disagreement(*means)
             if gap <= TOLERANCE:
                 break
-    lvalues = combine(means[0], means[1], gap)
+    lvalues = _combine(means[0], means[1], gap)
     lvalues[located.positions < 0] = np.nan
     posterior = Posterior(located, layout, tuple(batches[0] + batches[1]))
     return np.minimum(lvalues, 1, out=lvalues), posterior, gap

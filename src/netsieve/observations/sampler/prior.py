@@ -2,6 +2,9 @@
 
 Its log odds are linear in features of the rest of the graph. Its z-score is normal, around one
 of a grid of sizes with either sign.
+
+Without an edge the z-score is standard normal, unless the pair is indirect: two edges in a row that
+are too faint to find correlate their far ends, and no sampled graph explains that away.
 """
 
 from __future__ import annotations
@@ -10,6 +13,7 @@ from math import cos, exp, log, pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
 from ...core.jit import lean
 from ...core.seeding import Stream, uniform
@@ -19,9 +23,9 @@ from .regressions import Regressions
 # The constant; log(1 + degree) of the larger and the smaller end; the smaller is 0; there is a
 # common neighbour; the log of their number.
 FEATURES = 6
-# Smaller sizes than 2 cannot be told from no edge, and let a chain fill with them.
-_SIZES = np.array([2, 2.5, 3, 3.5, 4.25, 5, 6.5, 8.5, 11])
-_SIZE_PRIOR = np.array([0.1, 0.15, 0.2, 0.2, 0.2, 0.2, 0.2, 0.15, 0.1])  # in edges of each sign
+# Smaller sizes than these cannot be told from no edge, and let a chain fill with them.
+_SIZES = np.array([1.75, 2.5, 3, 3.5, 4.25, 5, 6.5, 8.5, 11])
+_SIZE_PRIOR = np.array([0.15, 0.15, 0.2, 0.2, 0.2, 0.2, 0.2, 0.15, 0.1])  # in edges of each sign
 _REACH, _STEPS = 12, 8  # Bayes factors are tabulated this far out, this many times per unit of z
 _POINTS = np.arange(-_REACH * _STEPS, _REACH * _STEPS + 2) / _STEPS
 _MEANS = np.concatenate([-_SIZES, _SIZES])
@@ -29,8 +33,9 @@ _RATIOS = np.exp(_POINTS[:, None] * _MEANS - _MEANS**2 / 2)
 # Beforehand a coefficient follows Student's t: small unless the graph shows otherwise.
 # The smaller degree's are nearly normal: left free, they would explain each leaf's edge alone.
 _TAILS = np.array([3, 3, 100, 100, 3, 3])
-_SCALES = np.array([2.0, 0.8, 0.5, 0.5, 0.5, 0.5])
+_SCALES = np.array([2.0, 1.2, 0.5, 0.5, 1.2, 1.2])
 _SATED = 12  # more neighbours than this say no more, or dense parts would feed on themselves
+_INDIRECT = 2.0  # the variance of an indirect pair's z-score
 _STEP = 0.5  # the share of a Newton step that is taken; full ones overshoot
 
 
@@ -47,8 +52,9 @@ class Prior(NamedTuple):
         The log odds without a common neighbour.
     by_common : ndarray of shape (most + 1,)
         What common neighbours add.
-    factors : ndarray
-        The log Bayes factor at each tabulated z-score.
+    factors, null : ndarray
+        At each tabulated z-score, the log Bayes factor, and the density without an edge over the
+        standard normal one.
     logs, work, tally
         log(1 + k), and scratch space.
     """
@@ -60,6 +66,7 @@ class Prior(NamedTuple):
     by_degree: Floats
     by_common: Floats
     factors: Floats
+    null: Floats
     logs: Floats
     work: Floats
     tally: Ints
@@ -72,13 +79,26 @@ def new_prior(p: int, most: int) -> Prior:
     weights = np.tile(_SIZE_PRIOR, 2)
     sizes = np.array([weights / weights.sum(), 0 * weights])
     tables = np.zeros((size, size)), np.zeros(size), np.zeros(_POINTS.size)
+    null = np.ones(_POINTS.size)
     work = (
         np.log1p(np.arange(size).clip(max=_SATED)),
         np.zeros((FEATURES + 2, FEATURES)),
         np.zeros(size, np.int64),
     )
-    tabulate(prior := Prior(center.copy(), center, _SCALES, sizes, *tables, *work), most)
+    tabulate(prior := Prior(center.copy(), center, _SCALES, sizes, *tables, null, *work), most)
     return prior
+
+
+def allow_indirect(prior: Prior, share: float) -> None:
+    """Take this share of the pairs without an edge to be indirect."""
+    ratio = np.exp(_POINTS**2 * (1 - 1 / _INDIRECT) / 2) / np.sqrt(_INDIRECT)
+    prior.null[:] = 1 - share + share * ratio
+    tabulate(prior, prior.tally.size - 1)
+
+
+def null_tails(z: Floats, share: float) -> Floats:
+    """Return two-sided p-values, where this share of the pairs is indirect."""
+    return 2 * ((1 - share) * ndtr(-np.abs(z)) + share * ndtr(-np.abs(z) / np.sqrt(_INDIRECT)))
 
 
 @lean
@@ -94,7 +114,7 @@ def tabulate(prior: Prior, largest: int) -> None:
         total = 0.0
         for m in range(_MEANS.size):
             total += prior.sizes[0, m] * _RATIOS[point, m]
-        prior.factors[point] = log(total)
+        prior.factors[point] = log(total / prior.null[point])
 
 
 @lean
@@ -110,7 +130,7 @@ def log_factor(prior: Prior, z: float) -> float:
 def count_size(prior: Prior, z: float) -> None:
     """Count an edge with this z-score towards the sizes."""
     point = int((min(max(z, -_REACH), _REACH) + _REACH) * _STEPS + 0.5)
-    scale = exp(-prior.factors[point])
+    scale = exp(-prior.factors[point]) / prior.null[point]
     for m in range(_MEANS.size):
         prior.sizes[1, m] += scale * prior.sizes[0, m] * _RATIOS[point, m]
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ...core.jit import lean
 from ...core.types import Floats, Ints, Mask, Singles
@@ -29,7 +30,7 @@ class Regressions(NamedTuple):
         The inverse of the neighbours' correlation matrix.
     left : ndarray of shape (p,)
         The residual variance.
-    work : ndarray of shape (2, most)
+    work : ndarray of shape (4, most)
     """
 
     correlation: Singles
@@ -45,7 +46,16 @@ def no_edges(correlation: Singles, most: int) -> Regressions:
     """Return the empty graph, with room for `most` neighbours. Unused room costs nothing."""
     p = len(correlation)
     tables = np.zeros((p, most), np.int32), np.zeros((p, most)), np.zeros((p, most, most))
-    return Regressions(correlation, np.zeros(p, np.int64), *tables, np.ones(p), np.zeros((2, most)))
+    return Regressions(correlation, np.zeros(p, np.int64), *tables, np.ones(p), np.zeros((4, most)))
+
+
+def precision(fits: Regressions) -> csr_array:
+    """Return the inverse of the correlation matrix, each row as its own regression estimates it."""
+    p, width = fits.degrees.size, fits.degrees.max()
+    j, a = np.nonzero(np.arange(width) < fits.degrees[:, None])
+    weights, nodes = 1 / fits.left.clip(min=_LEAST), np.arange(p)
+    values = np.r_[weights, -fits.slopes[j, a] * weights[j]]
+    return csr_array((values, (np.r_[nodes, j], np.r_[nodes, fits.neighbours[j, a]])), (p, p))
 
 
 @lean
@@ -78,17 +88,44 @@ def _project(fits: Regressions, j: int, i: int) -> tuple[float, float]:
 
 
 @lean
-def partial(fits: Regressions, j: int, i: int, place: int) -> tuple[float, float]:
-    """Return the correlation of j and i given the other neighbours of j, and the slope on i.
+def apart(fits: Regressions, j: int, i: int, place: int) -> tuple[float, float, float]:
+    """Return the covariance of j and i, and their variances, given the other neighbours of j.
 
     `place` is that of i among the neighbours, or -1.
     """
     left = max(fits.left[j], _LEAST)
     if place < 0:
         covariance, variance = _project(fits, j, i)
-        return covariance / np.sqrt(variance * left), covariance / variance
-    slope = fits.slopes[j, place]
-    return slope / np.sqrt(slope * slope + left * fits.inverses[j, place, place]), slope
+        return covariance, left, variance
+    slope, variance = fits.slopes[j, place], 1 / fits.inverses[j, place, place]
+    return slope * variance, left + slope * slope * variance, variance
+
+
+@lean
+def _slopes_without(fits: Regressions, j: int, place: int, row: int) -> None:
+    """Put in ``work[row]`` the slopes that j would have without its neighbour at `place`."""
+    share = 0.0 if place < 0 else fits.slopes[j, place] / fits.inverses[j, place, place]
+    for a in range(fits.degrees[j]):
+        fits.work[row, a] = fits.slopes[j, a] - share * fits.inverses[j, max(place, 0), a]
+
+
+@lean
+def explained(fits: Regressions, i: int, j: int, here: int, there: int) -> tuple[float, int]:
+    """Return the covariance of the residual of i with the fit of j, and their common neighbours.
+
+    Both regressions are without the edge between them.
+    """
+    _slopes_without(fits, i, here, np.int64(2))
+    _slopes_without(fits, j, there, np.int64(3))
+    total, common, work = 0.0, 0, fits.work
+    for b in range(fits.degrees[j]):
+        row = fits.correlation[fits.neighbours[j, b]]
+        covariance = np.float64(row[i])
+        for a in range(fits.degrees[i]):
+            covariance -= work[2, a] * row[np.uint32(fits.neighbours[i, a])]
+            common += fits.neighbours[i, a] == fits.neighbours[j, b]
+        total += work[3, b] * covariance
+    return total, common
 
 
 @lean
@@ -139,6 +176,18 @@ def refit(fits: Regressions) -> None:
         k, fits.degrees[j], fits.left[j] = fits.degrees[j], 0, 1.0
         for a in range(k):
             add(fits, j, np.int64(fits.neighbours[j, a]))
+
+
+@lean
+def link(fits: Regressions, first: Ints, second: Ints) -> None:
+    """Make these edges the graph. Those for which a variable has no room are left out."""
+    for j in range(fits.degrees.size):
+        fits.degrees[j], fits.left[j] = 0, 1.0
+    for k in range(first.size):
+        i, j = first[k], second[k]
+        if max(fits.degrees[i], fits.degrees[j]) < fits.slopes.shape[1]:
+            add(fits, i, j)
+            add(fits, j, i)
 
 
 @lean

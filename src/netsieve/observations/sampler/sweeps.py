@@ -1,9 +1,8 @@
 """Gibbs sweeps over the pairs.
 
-    logit P(edge ij | the rest) = prior log odds + the mean of log B(z[i, j]) and log B(z[j, i])
+    logit P(edge ij | the rest) = prior log odds + log B(z)
 
-z[i, j] tests j in the regression of i on its other neighbours, and B is its Bayes factor. The
-mean keeps the two regressions from counting the same evidence twice.
+z is the pair's `joint_score`, and B its Bayes factor.
 
 Most pairs have no chance, so a pair without an edge is visited only with a probability v that is
 cheap to compute for a whole row. Both its flips are slowed by min(1, v / P), which leaves the
@@ -18,14 +17,14 @@ import numpy as np
 
 from ...core.jit import lean
 from ...core.seeding import Stream, uniform
-from ...core.types import Floats, Ints, Singles
+from ...core.types import Ints, Singles
 from ...core.vector import fast_exp
-from ..noise import PairNoise, z_score
+from ..noise import PairNoise
 from .prior import Prior, count_common, count_size, learn, log_factor
-from .regressions import Regressions, add, partial, place_of, refit, remove, rescan, scan
+from .regressions import Regressions, add, place_of, refit, remove, rescan, scan
+from .scores import joint_score
+from .slides import slide
 
-# The weight of the stronger end in the mean. A hub's other neighbours blunt its test of a leaf.
-STRONGER = 0.55
 _EDGE = np.float32(1000)  # as a rate, certain to be visited
 _STRIDE = 32  # rates are summed this many at a time
 _CHUNK = 512  # a row is scanned this far ahead, since a flip outdates the scan
@@ -89,17 +88,6 @@ def _skip(rates: Singles, j: int, stop: int, clock: np.float32) -> int:
 
 
 @lean
-def _scores(
-    fits: Regressions, noise: PairNoise, i: int, j: int, here: int, there: int
-) -> tuple[float, float, float]:
-    """Return z[i, j], z[j, i] and the partial correlation, given each end's place at the other."""
-    (r, forward), (s, backward) = partial(fits, i, j, here), partial(fits, j, i, there)
-    first = z_score(noise, i, j, r, fits.degrees[i] - (here >= 0))
-    second = z_score(noise, i, j, s, fits.degrees[j] - (here >= 0))
-    return first, second, np.copysign(np.sqrt(min(abs(forward * backward), 1.0)), first + second)
-
-
-@lean
 def _visit_row(
     fits: Regressions,
     noise: PairNoise,
@@ -129,22 +117,18 @@ def _visit_row(
         if max(degrees[i], degrees[j]) - edge == most:
             continue
         here, there = (place_of(fits, i, j), place_of(fits, j, i)) if edge else (-1, -1)
-        first, second = _scores(fits, noise, i, j, here, there)[:2]
+        z, own = joint_score(fits, noise, i, j, here, there)
         odds = prior.by_degree[degrees[i] - edge, degrees[j] - edge] + prior.by_common[common[j]]
         if edge:  # what it would be without the edge
-            square, count = (
-                partial(fits, i, j, here)[0] ** 2,
-                noise.rows[min(i, len(noise.rows) - 1), j],
-            )
-            rate = _rate(np.float32(odds), np.float32(square), count)
-        a, b = log_factor(prior, first), log_factor(prior, second)
-        chance = 1 / (1 + exp(-odds - STRONGER * max(a, b) - (1 - STRONGER) * min(a, b)))
+            count = noise.rows[min(i, len(noise.rows) - 1), j]
+            rate = _rate(np.float32(odds), np.float32(own * own), count)
+        chance = 1 / (1 + exp(-odds - log_factor(prior, z)))
         visits = 1.0 if rate > 15 else -expm1(-rate)
         after = 1 - (1 - chance) * min(visits / chance, 1) if edge else min(chance / visits, 1)
         chances[j] += after
         now = uniform(stream) < after
         if now and counting:
-            count_size(prior, (first + second) / 2)
+            count_size(prior, z)
         if now != edge:
             count_common(fits, i, common, np.int64(-1))
             if now:
@@ -172,12 +156,13 @@ def sweep(
     stream: Stream,
     chances: Singles,
 ) -> None:
-    """Make `count` sweeps, numbered from `first`; then update `free` coefficients of the prior.
+    """Slide edges, make `count` sweeps from number `first`, and update `free` coefficients.
 
     A pair is guessed at from one end in even sweeps, and from the other in odd ones.
     """
     p = fits.degrees.size
     refit(fits)
+    slide(fits, noise, prior, stream)
     for number in range(first, first + count):
         last = number == first + count - 1
         for i in range(p):
@@ -191,16 +176,3 @@ def sweep(
             count_common(fits, i, common, np.int64(-1))
     if free:
         learn(prior, fits, common, free, stream)
-
-
-@lean
-def evidence(fits: Regressions, noise: PairNoise, scores: Floats, estimates: Floats) -> None:
-    """Fill pair vectors with the mean z-scores and partial correlations, given the graph."""
-    pair, p = 0, fits.degrees.size
-    for i in range(p):
-        for j in range(i + 1, p):
-            here = place_of(fits, i, j)
-            there = place_of(fits, j, i) if here >= 0 else -1
-            first, second, estimates[pair] = _scores(fits, noise, i, j, here, there)
-            scores[pair] = (first + second) / 2
-            pair += 1

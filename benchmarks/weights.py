@@ -16,6 +16,8 @@ from nulls_graphs import random_graph, reference, suited, with_weights
 
 import netsieve as ns
 
+METHODS = "strengths", "disparity"
+
 
 @cache
 def real(name):
@@ -73,7 +75,7 @@ def alarms():
             rng, row = np.random.default_rng(0), {"graphs": name, "keep_distribution": keep}
             test = partial(ns.weight_test, null=null, keep_distribution=keep, samples=79, n_jobs=1)
             for label, metric in metrics.items():
-                tables = pd.concat(test(draw(rng), metric, rng=rng) for _ in range(200))
+                tables = pd.concat(test(draw(rng), metric, rng=rng) for _ in range(600))
                 row[label] = (tables.pvalue[tables["std"] > 0] <= 0.05).mean()
             yield row
 
@@ -112,7 +114,7 @@ def backbones():
             graph = draw(rng)
             planted = rng.permutation(graph.n_edges) < graph.n_edges // 50
             changed = reweighted(graph, graph.edge_arrays()[2] * np.where(planted, 20, 1))
-            runs.append([scores(graph, changed, planted, m) for m in ("strengths", "disparity")])
+            runs.append([scores(graph, changed, planted, m) for m in METHODS])
         means = np.mean(runs, axis=0).T
         columns = ["any edge under the null", "FDR", "found", "found at a true FDP of 0.05"]
         pairs = ("{:.2f} / {:.2f}".format(*pair) for pair in means)
@@ -130,15 +132,29 @@ def scores(graph, changed, planted, method):
     )
 
 
+def rescaled(network, rng):
+    """Shuffle the weights, and multiply each by a lognormal size of both its ends."""
+    i, j, weights = network.edge_arrays()
+    first, second = rng.lognormal(0, 0.5, (2, max(network.adjacency.shape)))
+    second = second if network.directed or network.bipartite else first
+    return reweighted(network, np.ceil(rng.permutation(weights) * first[i] * second[j]))
+
+
 def real_backbones():
-    for name in ("worm", "fly", "pollinators"):
-        graph, rng = real(name), np.random.default_rng(0)
+    graphs = {name: real(name) for name in ("worm", "fly", "pollinators")}
+    graphs["rhesus"] = reference("rhesus_macaques")
+    graphs["Les Miserables"] = ns.as_network(nx.les_miserables_graph())
+    graphs["karate club"] = ns.as_network(nx.karate_club_graph())
+    for name, graph in graphs.items():
+        rng = np.random.default_rng(2)
         row = {"network": name, "edges": graph.n_edges}
-        for method in ("strengths", "disparity"):
-            graphs = [graph, *(shuffled(graph, rng) for _ in range(40))]
-            sizes = [ns.backbone(g, method=method).graph().n_edges for g in graphs]
-            share, mean = np.mean(np.sign(sizes[1:])), np.mean(sizes[1:])
-            row |= {method: sizes[0], f"{method}, shuffled": f"{share:.2f} ({mean:.1f})"}
+        for label, draw in {"backbone": None, "shuffled": shuffled, "rescaled": rescaled}.items():
+            copies = [draw(graph, rng) for _ in range(100)] if draw else [graph]
+            sizes = np.array(
+                [[ns.backbone(g, method=m).graph().n_edges for g in copies] for m in METHODS]
+            )
+            cells = map("{:.2f}".format, np.mean(sizes > 0, axis=1)) if draw else sizes[:, 0]
+            row[label] = " / ".join(map(str, cells))
         yield row
 
 
@@ -153,7 +169,7 @@ def speed():
     large = from_rates(ns.as_network(links), np.add, 1, rng)
     graphs = {"worm": real("worm"), "1e6 continuous": large, "1e6 whole": with_weights(links)}
     for name, graph in graphs.items():
-        for method in ("strengths", "disparity"):
+        for method in METHODS:
             ns.backbone(real("worm"), method=method)
             times = timed(partial(ns.backbone, graph, method=method))
             yield {"work": f"backbone by {method}, {name}", **times}
@@ -197,10 +213,10 @@ def metrics():
 
 
 SECTIONS = {
-    alarms: "weight_test: p-values up to 0.05, in 200 graphs each",
+    alarms: "weight_test: p-values up to 0.05, in 600 graphs each",
     power: "weight_test: runs of 50 in which the cycle M9 has p <= 0.05",
     backbones: "backbone at 0.05, strengths / disparity; 2% of the edges made 20 times heavier",
-    real_backbones: "backbone at 0.05 of real networks, and with their weights shuffled",
+    real_backbones: "backbone at 0.05 of real networks: its size, and null copies with any edge",
     speed: "Timings",
     fits: "Fits of synthetic_1e4",
     metrics: "metric_test of polblogs",

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -39,12 +40,33 @@ def test_null_graphs_have_uniform_pvalues_and_seldom_a_backbone(kind, law, whole
     assert abs(np.mean([fit.laws["additive"] for fit in fits]) - (law is np.add)) < 0.2
 
 
-def test_real_weights_that_are_shuffled_have_no_backbone():
-    w, rng, sizes = ns.datasets.drosophila().adjacency, np.random.default_rng(0), []
-    for _ in range(4):
-        shuffled = csr_array((rng.permutation(w.data), w.indices, w.indptr), w.shape)
-        sizes.append(len(backbone(shuffled).edges()))
-    assert np.count_nonzero(sizes) <= 1
+@pytest.mark.parametrize(
+    ("make", "runs", "allowed"),
+    [(ns.datasets.drosophila, 6, 0), (nx.les_miserables_graph, 40, 3)],
+)
+def test_real_weights_that_are_shuffled_have_no_backbone(make, runs, allowed):
+    network, rng, sizes = ns.as_network(make()), np.random.default_rng(0), []
+    edges = network.to_pandas()[["source", "target", "weight"]]
+    for _ in range(runs):
+        shuffled = edges.assign(weight=rng.permutation(edges.weight))
+        sizes.append(len(backbone(ns.as_network(shuffled, directed=network.directed)).edges()))
+    assert np.count_nonzero(sizes) <= allowed
+
+
+@pytest.mark.parametrize("shape", [0.5, 0.75])
+def test_a_smooth_heavy_tail_is_no_backbone(shape):
+    links, rng = random_digraph(60, 0.15), np.random.default_rng(0)
+    for sizes in np.ones(60), rng.lognormal(0, 0.5, 60):
+        draws = rng.weibull(shape, (8, 60, 60)) * links * np.outer(sizes, sizes)
+        assert sum(len(backbone(w).edges()) > 0 for w in draws) <= 1
+
+
+def test_alike_exponential_weights_have_their_exact_tails():
+    w = random_digraph(100, 0.3) * np.random.default_rng(0).exponential(3, (100, 100))
+    found = backbone(w)
+    assert found.laws["one rate"] > 0.4
+    assert_allclose(np.log(found.pvalue), -w[w > 0] / 3, rtol=0.15, atol=0.1)
+    assert_allclose(found.expected, 3, rtol=0.1)
 
 
 def test_lognormal_weights_are_recognised_also_from_a_subgraph(monkeypatch):

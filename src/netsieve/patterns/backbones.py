@@ -140,8 +140,8 @@ def backbone(
         The level of the Benjamini-Hochberg correction over all edges.
     method : {"strengths", "disparity"}
         "strengths" predicts each weight from the other edges at both its ends. The data
-        weigh four laws: exponential weights whose ends' rates add (the CReM family and the enhanced
-        models) or multiply (a gravity model), and gravity with lognormal or power-law scatter.
+        weigh several laws: exponential weights whose ends' rates add (the CReM family and the
+        enhanced models), multiply (a gravity model) or are all alike, and heavier tails.
         "disparity" is the disparity filter as published: the smaller of the two ends' p-values,
         each for a strength that is split at random. It ignores the other end, so on a graph with
         uneven strengths far more than `fdr` of its edges are false.

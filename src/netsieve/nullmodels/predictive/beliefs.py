@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from functools import partial
+from math import gamma
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 
 from ...core.jit import kernel
 from ...core.types import Floats, Index
 from .grid import STEP, STRIDE, Grid
-from .laws import SPREADS, EdgeLaw
+from .laws import MOST_OUTLIERS, SPREADS, EdgeLaw, best_shape
 
 _DAMPING = 0.6  # both ends of an edge move at once
-_MOST_OUTLIERS = 0.25
 
 
 class Beliefs:
@@ -46,27 +45,24 @@ class Beliefs:
         sweep = partial(_sweep, *ends, lattice, *model, *messages, self.likelihoods)
         score, outliers = np.sum(grid.in_shares(sweep), axis=0)
         score = score / 2 + grid.level.size * np.log1p(-self.share)
-        self.share = min(max(outliers * law.outliers, 1) / grid.levels.size, _MOST_OUTLIERS)
-        self.scatter = law.scatter and self._best_scatter()
+        self.share = min(max(outliers * law.outliers, 1) / grid.levels.size, MOST_OUTLIERS)
+        if law.scatter:
+            self._learn_shape()
         self.priors = grid.strata.learn(self.priors, self.likelihoods, STEP * STRIDE)
         exchange = partial(_exchange, grid.indptr, grid.partner, *messages)
         grid.in_shares(partial(exchange, law.product, float(self.scatter)))
         return float(score)
 
-    def _best_scatter(self) -> float:
-        """Return the scatter that predicts the weights best, whatever their common scale."""
-        grid = self.grid
+    def _learn_shape(self) -> None:
+        """Take the scatter and power that predict the weights best, whatever their common scale."""
+        grid, law = self.grid, self.law
         centre, gap = self.outgoing[grid.place[:, grid.sample], 2:].sum(axis=0).T
         level = grid.level[grid.sample]
         scaled = np.log(grid.bounds[[level, level + 1]] + 1e-300) + centre
         outlier = self.share * grid.outlier[level]
-
-        def loss(point: Floats) -> float:
-            lower, upper = self.law.tail(scaled + point[1], gap + point[0])
-            return -np.log(lower - upper + outlier).mean()
-
-        bounds = [(self.law.scatter, SPREADS[-1] ** 2), (-3, 3)]
-        return float(minimize(loss, [self.scatter, 0], bounds=bounds, tol=1e-5).x[0])
+        self.law, self.scatter, _ = best_shape(law, self.scatter, scaled, gap, outlier)
+        if not law.outliers:
+            self.table = grid.table(self.law)
 
     def tails(self) -> Floats:
         """Return each edge's p-value, and its mean excess at the ends' central rates."""
@@ -76,9 +72,7 @@ class Beliefs:
         lower, upper = (first[:2] + second[:2]) / 2 if law.product else first[:2] * second[:2]
         part = (grid.excess - grid.bounds[grid.level]) / np.diff(grid.bounds)[grid.level]
         centre = (np.add if law.product else np.logaddexp)(first[2], second[2]) - self.scatter
-        rate = np.exp(centre) / grid.unit
-        with np.errstate(over="ignore"):
-            mean = 1 / (np.expm1(rate) if grid.whole else rate)
+        mean = grid.mean(np.exp(centre) / gamma(1 + 1 / law.power))
         return np.array([lower * (upper / lower) ** part, mean])
 
 

@@ -76,6 +76,11 @@ class Grid:
         stride = self.level.size // _SAMPLE + 1
         return np.argsort(self.excess)[stride // 2 :: stride]
 
+    def mean(self, rate: Any) -> Any:
+        """Return the mean excess, in the user's unit, of exponential weights at this rate."""
+        with np.errstate(over="ignore"):
+            return 1 / (np.expm1(rate / self.unit) if self.whole else rate / self.unit)
+
     def table(self, law: EdgeLaw) -> Floats:
         """Return P(weight >= w): a row of ones for w = 0, then by spread, phase and k.
 

@@ -19,6 +19,7 @@ import numpy as np
 
 from ...core.progress import report
 from ...core.types import Floats, Index, Mask
+from .alike import Alike
 from .beliefs import Beliefs
 from .grid import Grid
 from .laws import LAWS, EdgeLaw
@@ -66,11 +67,11 @@ def _some_nodes(grid: Grid, stride: int) -> Mask:
     return kept
 
 
-def _fit(grid: Grid, laws: Sequence[EdgeLaw]) -> tuple[list[Beliefs], Floats]:
+def _fit(grid: Grid, laws: Sequence[EdgeLaw]) -> tuple[list[Alike | Beliefs], Floats]:
     """Return the fits that are not far behind, and their probabilities."""
-    fits = [Beliefs(grid, law) for law in laws]
+    fits = [(Beliefs if law.nodes else Alike)(grid, law) for law in laws]
     for sweep in range(1, _SWEEPS + 1):
-        scores = np.array([fit.sweep() for fit in fits])
+        scores = np.array([fit.sweep() - fit.law.cost for fit in fits])
         # Each pair of edges informs the score twice, once in either's prediction.
         shares = np.exp((scores - scores.max()) / 2)
         if sweep >= _TRIAL_SWEEPS:

@@ -25,6 +25,7 @@ from .scores import estimates, joint_scores, unexplained
 
 _PILOT, _BURN, _KEPT = 8, 16, 56  # rounds before factors are sought, before averaging, and averaged
 _REFITS, _BETWEEN = 5, 2  # fits of the factors, and the rounds after each
+_CHANCE = 2.0  # the standard deviation of `unexplained` in noise
 _MISSED = 8.0  # a variable's missed edges add at most this much to the indirect pairs, in z squared
 _LONGER, _SMALL = 4, 100_000  # chains that disagree run so much longer, up to so many pairs
 _EVERY = 7  # p-values are averaged over one in this many of the graphs
@@ -147,7 +148,8 @@ def _indirect_share(pair: _Pair) -> float:
     fits = pair.agreed(chain.fits.correlation)
     rows = np.zeros((3, fits.degrees.size), np.float32)
     missed = unexplained(fits, chain.completed(pair.noise), rows)
-    return float(np.clip(missed / _MISSED, 0, 1)) / pair.samples.n
+    missed = missed - _CHANCE**2 / missed if missed > _CHANCE else 0.0
+    return min(missed / _MISSED, 1) / pair.samples.n
 
 
 def _qvalues(

@@ -44,7 +44,7 @@ class EdgeLaw(NamedTuple):
 LAWS = (
     EdgeLaw("additive", False, False, 0, True, 2),  # the CReM family and the enhanced models
     EdgeLaw("gravity", True, False, 0, True, 2),
-    EdgeLaw("lognormal", True, True, 0.02, True, 2),
+    EdgeLaw("lognormal", True, True, 0.02, True, 4),
     EdgeLaw("power law", True, False, 0.02, False, 0),  # its tail takes the place of outliers
     EdgeLaw("one rate", False, False, 0, True, 2, nodes=False),
     EdgeLaw("one power law", True, False, 1e-4, False, 3, nodes=False),

@@ -128,7 +128,7 @@ def infer_ggm(
 
     Samples the graph from its posterior, and learns how degree and common neighbours predict an
     edge. Each pair is tested against its own noise, so gaps, outlying rows, sparse counts and
-    time series keep the error rate.
+    time series keep the error rate. A hidden factor that acts on many variables is held fixed.
 
     Parameters
     ----------

@@ -85,15 +85,16 @@ def modules(count, size, rho, n, p, rng, both=False):
     return Case(data, symmetric(groups[:, None] == groups), None, {}, ns.infer_correlation)
 
 
-def strong(shape, rho, n, p, rng):
-    """Draw a chain, or stars of 10, whose neighbours have correlation `rho`."""
+def strong(shape, rho, n, p, rng, size=10):
+    """Draw a chain, or stars of `size`, whose neighbours have correlation `rho`."""
     node = np.arange(p)
-    parents = node - 1 if shape == "chain" else node - node % 10
+    parents = node - 1 if shape == "chain" else node - node % size
     data, truth = rng.normal(size=(n, p)), np.zeros((p, p), dtype=bool)
     for k in node[(parents >= 0) & (parents != node)]:
         data[:, k] = rho * data[:, parents[k]] + np.sqrt(1 - rho**2) * data[:, k]
         truth[parents[k], k] = True
-    return _case(data, symmetric(truth))
+    order = rng.permutation(p)
+    return _case(data[:, order], symmetric(truth)[np.ix_(order, order)])
 
 
 def time_series(infer, graph, n, p, memory, rng):
@@ -130,7 +131,9 @@ for graph, n, p, signs in [
     ("scale-free", 50, 30, "both"),
     ("scale-free", 200, 100, "negative"),
     ("scale-free", 1000, 200, "both"),
+    ("scale-free", 200, 600, "negative"),
     ("block", 100, 60, "both"),
+    ("block", 100, 400, "negative"),
     ("block", 500, 100, "negative"),
 ]:
     name = f"ggm, {graph}{f' ({signs})' * (graph != 'empty')}, {n} x {p}"
@@ -191,6 +194,7 @@ SETTINGS["ggm, causal model, 150 x 80"] = 80, partial(causal, 150, 80)
 SETTINGS["ggm, chain at 0.95, 100 x 50"] = 50, partial(strong, "chain", 0.95, 100, 50)
 SETTINGS["ggm, chain at 0.8, 40 x 100"] = 100, partial(strong, "chain", 0.8, 40, 100)
 SETTINGS["ggm, stars at 0.85, 100 x 50"] = 50, partial(strong, "stars", 0.85, 100, 50)
+SETTINGS["ggm, stars of 30 at 0.8, 40 x 90"] = 90, partial(strong, "stars", 0.8, 40, 90, size=30)
 SETTINGS["ggm, hub, lognormal, 100 x 50"] = 50, partial(ggm, "hub", 100, 50, "both", skewed=True)
 SETTINGS["ggm, hub, time series, 400 x 50"] = (
     50,

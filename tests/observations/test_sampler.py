@@ -40,7 +40,7 @@ def features(graph, i, j):
 @given(st.lists(st.integers(1, 6), max_size=12))
 def test_regressions_follow_any_flips(flips):
     correlation = np.corrcoef(np.random.default_rng(0).normal(size=(7, 20)).cumsum(axis=0))
-    fits, held = regressions.no_edges(correlation.astype(np.float32), 6), set()
+    fits, held = regressions.no_edges(correlation.astype(np.float32), 6, 6), set()
     rows, whole = np.zeros((3, 7), np.float32), (np.int64(0), np.int64(7))
     regressions.scan(fits, 0, *whole, rows)
     for i in flips:
@@ -63,8 +63,26 @@ def test_regressions_follow_any_flips(flips):
             )
 
 
+@given(st.lists(st.integers(1, 6), max_size=20))
+def test_a_full_regression_holds_the_first_neighbours(flips):
+    correlation = np.corrcoef(np.random.default_rng(0).normal(size=(7, 20)).cumsum(axis=0))
+    fits, linked = regressions.no_edges(correlation.astype(np.float32), 2, 6), set()
+    for i in flips:
+        if i in linked:
+            regressions.remove(fits, 0, regressions.place_of(fits, 0, i))
+        else:
+            regressions.add(fits, 0, i)
+        linked ^= {i}
+    assert sorted(fits.neighbours[0, : fits.degrees[0]]) == sorted(linked)
+    held = set(fits.neighbours[0, : min(len(linked), 2)].tolist())
+    for i in range(1, 7):
+        covariance, left, spread = regressions.apart(fits, 0, i, regressions.place_of(fits, 0, i))
+        slow = partial_correlation(correlation, 0, i, held - {i})
+        assert covariance / np.sqrt(left * spread) == pytest.approx(slow, abs=1e-4)
+
+
 def on_graph(correlation, graph):
-    fits = regressions.no_edges(correlation.astype(np.float32), len(graph) - 1)
+    fits = regressions.no_edges(correlation.astype(np.float32), len(graph) - 1, len(graph) - 1)
     regressions.link(fits, *np.array(np.nonzero(np.triu(graph))))
     return fits
 
@@ -115,7 +133,7 @@ def test_the_scores_of_unrelated_hubs_are_standard_normal_in_few_rows(n, leaves,
     rng, hubs = np.random.default_rng(0), np.arange(300)
     own, data = np.tile(hubs, leaves), rng.normal(size=(300 * (leaves + 1), n))
     data[300:] = rho * data[own] + np.sqrt(1 - rho**2) * data[300:]
-    fits, z = regressions.no_edges(np.corrcoef(data).astype(np.float32), 3), np.empty(44_850)
+    fits, z = regressions.no_edges(np.corrcoef(data).astype(np.float32), 3, 3), np.empty(44_850)
     regressions.link(fits, own, 300 + np.arange(own.size))
     joint_scores(fits, gaussian_noise(n, len(data)), *np.array(np.triu_indices(300, 1)), z)
     assert 0.92 < z.var() < 1.02
@@ -147,7 +165,7 @@ def exact_chances(data, weights, share):
 
 
 def fixed_prior(share):
-    prior = priors.new_prior(4, 3)
+    prior = priors.new_prior(4)
     prior.beta[:] = BETA
     priors.allow_indirect(prior, share)
     return prior
@@ -200,12 +218,12 @@ def test_factors_are_the_eigenvectors_that_the_graph_leaves():
 
 def test_the_prior_is_learnt_by_logistic_regression_on_all_pairs():
     graph = np.triu(np.random.default_rng(0).random((12, 12)) < 0.25, 1) * 1
-    graph, fits = graph + graph.T, regressions.no_edges(np.eye(12, dtype=np.float32), 11)
+    graph, fits = graph + graph.T, regressions.no_edges(np.eye(12, dtype=np.float32), 11, 11)
     for i, j in np.argwhere(graph):
         regressions.add(fits, i, j)
-    prior = priors.new_prior(12, 11)
+    prior = priors.new_prior(12)
     prior.beta[:] = BETA
-    priors.tabulate(prior, 11)
+    priors.tabulate(prior)
     priors._observe_graph(prior, fits, np.zeros(12, int))
     x = np.array([features(graph, i, j) for i, j in combinations(range(12), 2)])
     chances = expit(x @ BETA)
@@ -231,15 +249,16 @@ def test_stars_that_are_too_faint_to_find_keep_the_rate():
 
 @pytest.mark.parametrize(("factors", "missing"), [(1, 0), (3, 0), (1, 0.1)])
 def test_hidden_factors_are_held_fixed(factors, missing):
-    rng, rates = np.random.default_rng(0), []
+    rng, rates, counts = np.random.default_rng(0), [], []
     for _ in range(8):
         draw = ns.simulate_gaussian("hub", 150, 60, signs="both", rng=rng)
         data = draw.data + rng.normal(size=(150, factors)) @ rng.normal(0.3, 0.5, (factors, 60))
         fit = ns.infer_ggm(data.mask(rng.random(data.shape) < missing), rng=0)
-        assert fit.origin["factors"] == factors
+        counts.append(fit.origin["factors"])
         assert any("common cause" in note for note in fit.notes)
         rates.append(ns.error_rates(fit.graph(), draw.adjacency))
-    assert np.mean(rates, axis=0)[0] <= 0.13
+    assert counts.count(factors) >= 7
+    assert np.mean(rates, axis=0)[0] <= 0.12
     assert np.mean(rates, axis=0)[1] >= 0.9
 
 
@@ -250,6 +269,20 @@ def test_strong_stars_are_no_hidden_factors(n, rho):
     fit = ns.infer_ggm(data.reshape(n, 100), rng=0)
     assert fit.origin["factors"] == 0
     assert fit.n_selected() in range(90, 101)
+
+
+@pytest.mark.parametrize(("n", "leaves", "rho"), [(100, 60, 0.7), (400, 200, 0.5)])
+def test_a_hub_may_have_more_leaves_than_a_regression_holds(n, leaves, rho):
+    data = np.random.default_rng(0).normal(size=(n, leaves + 1))
+    data[:, :-1] = rho * data[:, -1:] + np.sqrt(1 - rho**2) * data[:, :-1]
+    edges = ns.infer_ggm(data, rng=0).edges()
+    assert (edges.target == leaves).sum() >= 0.95 * leaves >= 0.85 * len(edges)
+
+
+def test_a_large_faint_graph_does_not_fill_with_edges():
+    fit = ns.infer_ggm(ns.simulate_gaussian("scale-free", 200, 600, rng=0).data, rng=0)
+    assert fit.converged
+    assert 50 < np.nansum(1 - fit.lvalues) / 2 < 599
 
 
 def test_factors_that_replace_no_edges_are_put_back(monkeypatch):

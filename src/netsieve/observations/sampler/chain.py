@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from ...core.seeding import Stream
@@ -9,18 +11,38 @@ from ...core.types import Ints, Singles
 from ..noise import PairNoise
 from ..samples import Samples
 from .prior import FEATURES, new_prior
-from .regressions import impute, no_edges
+from .regressions import Regressions, impute, link, no_edges
 from .sweeps import sweep
 
 _SWEEPS = 3  # in a round: between updates of the prior, and between the draws that are kept
 _PLAIN = 3  # rounds with a constant prior
 _COSTLY = 5e8  # products in the correlations, beyond which cells are redrawn every third round
-_MOST = 100  # neighbours; and a third of the rows, so that a regression keeps most of them
+_MOST = 100  # neighbours in a regression; and a third of the rows, so that it keeps most of them
+_ROOM = 1000  # neighbours
 
 
-def most_neighbours(samples: Samples) -> int:
-    """Return how many neighbours a variable may have."""
-    return int(np.clip(min(samples.n // 3, samples.tested.size - 1), 1, _MOST))
+def empty_graph(samples: Samples, correlation: Singles, largest: int = _ROOM) -> Regressions:
+    """Return the regressions on no edges, with room for degrees up to `largest`."""
+    room = int(np.clip(min(largest, samples.tested.size - 1), 1, _ROOM))
+    return no_edges(correlation, min(max(samples.n // 3, 1), room, _MOST), room)
+
+
+def _places(i: Any, j: Any, p: int) -> Ints:
+    """Return the places in a pair vector of the pairs i < j."""
+    return (i * (2 * p - i - 3) // 2 + j - 1).astype(np.int64)
+
+
+def nearest_partners(samples: Samples) -> Ints:
+    """Return the edges from each variable to its most correlated one, if that is beyond chance.
+
+    From an empty graph, a hub's leaves would first link to each other, and then hide the hub.
+    """
+    sizes, nodes = np.abs(samples.correlation, dtype=np.float32), np.arange(samples.tested.size)
+    sizes[nodes, nodes] = 0
+    best = sizes.argmax(axis=1)
+    clear = sizes[nodes, best] ** 2 > -np.expm1(-4 * np.log(nodes.size) / samples.n)
+    first, second = np.sort([nodes[clear], best[clear]], axis=0)
+    return np.unique(_places(first, second, nodes.size))
 
 
 class Chain:
@@ -36,7 +58,7 @@ class Chain:
         The edges after each kept round.
     """
 
-    def __init__(self, samples: Samples, correlation: Singles, stream: Stream) -> None:
+    def __init__(self, samples: Samples, correlation: Singles, start: Ints, stream: Stream) -> None:
         p, self.stream, self.rounds = len(correlation), stream, 0
         self.graphs: list[Ints] = []
         self.columns: Singles | None = None
@@ -47,8 +69,11 @@ class Chain:
             # The completed table has all its rows. The doubt about them is in the redrawing.
             self._gain = present.shape[1] / np.maximum(correlation, 1)
             self._total, self._completions = np.zeros_like(correlation), 0
-        self.fits = no_edges(correlation, most_neighbours(samples))
-        self.prior = new_prior(p, most_neighbours(samples))
+        self.fits = empty_graph(samples, correlation)
+        if self.columns is not None:
+            self.use(self.columns)
+        link(self.fits, *start)
+        self.prior = new_prior(p)
         self._chances = np.zeros((p, p), np.float32)
         self._work = np.zeros(p, np.int64), np.zeros((3, p), np.float32)
 
@@ -58,7 +83,7 @@ class Chain:
         p, width = degrees.size, degrees.max()
         others, nodes = self.fits.neighbours[:, :width], np.arange(p)[:, None]
         i, a = np.nonzero((np.arange(width) < degrees[:, None]) & (others > nodes))
-        return (i * (2 * p - i - 3) // 2 + others[i, a] - 1).astype(np.int64)
+        return _places(i, others[i, a], p)
 
     def completed(self, noise: PairNoise) -> PairNoise:
         """Return the noise of this chain's correlations."""

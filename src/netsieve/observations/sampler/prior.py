@@ -23,9 +23,8 @@ from .regressions import Regressions
 # The constant; log(1 + degree) of the larger and the smaller end; the smaller is 0; there is a
 # common neighbour; the log of their number.
 FEATURES = 6
-# Smaller sizes than these cannot be told from no edge, and let a chain fill with them.
-_SIZES = np.array([1.75, 2.5, 3, 3.5, 4.25, 5, 6.5, 8.5, 11])
-_SIZE_PRIOR = np.array([0.15, 0.15, 0.2, 0.2, 0.2, 0.2, 0.2, 0.15, 0.1])  # in edges of each sign
+_SIZES = np.array([1.75, 2.1, 2.5, 3, 3.5, 4.25, 5, 6.5, 8.5, 11])
+_SIZE_PRIOR = np.array([0.1, 0.1, 0.15, 0.2, 0.2, 0.2, 0.2, 0.2, 0.15, 0.1])  # edges of each sign
 _REACH, _STEPS = 12, 8  # Bayes factors are tabulated this far out, this many times per unit of z
 _POINTS = np.arange(-_REACH * _STEPS, _REACH * _STEPS + 2) / _STEPS
 _MEANS = np.concatenate([-_SIZES, _SIZES])
@@ -34,7 +33,7 @@ _RATIOS = np.exp(_POINTS[:, None] * _MEANS - _MEANS**2 / 2)
 # The smaller degree's are nearly normal: left free, they would explain each leaf's edge alone.
 _TAILS = np.array([3, 3, 100, 100, 3, 3])
 _SCALES = np.array([2.0, 1.2, 0.5, 0.5, 1.2, 1.2])
-_SATED = 12  # more neighbours than this say no more, or dense parts would feed on themselves
+SATED = 12  # more neighbours than this say no more, or dense parts would feed on themselves
 _INDIRECT = 2.0  # the variance of an indirect pair's z-score
 _STEP = 0.5  # the share of a Newton step that is taken; full ones overshoot
 
@@ -46,11 +45,11 @@ class Prior(NamedTuple):
     ----------
     beta, center, scales : ndarray of shape (FEATURES,)
         The coefficients, and the centre and scale of their prior.
-    sizes : ndarray of shape (2, signed sizes)
-        The probability of each, and the edges that were counted for it since the last update.
-    by_degree : ndarray of shape (most + 1, most + 1)
+    sizes : ndarray of shape (3, signed sizes)
+        The probability of each, the edges counted for it since the last update, and its prior.
+    by_degree : ndarray of shape (SATED + 1, SATED + 1)
         The log odds without a common neighbour.
-    by_common : ndarray of shape (most + 1,)
+    by_common : ndarray of shape (SATED + 2,)
         What common neighbours add.
     factors, null : ndarray
         At each tabulated z-score, the log Bayes factor, and the density without an edge over the
@@ -72,20 +71,21 @@ class Prior(NamedTuple):
     tally: Ints
 
 
-def new_prior(p: int, most: int) -> Prior:
+def new_prior(p: int) -> Prior:
     """Return the prior of a graph about which nothing is known: a node has about one edge."""
-    center, size = np.zeros(FEATURES), most + 1
+    center, size = np.zeros(FEATURES), SATED + 1
     center[0] = -np.log(p)
-    weights = np.tile(_SIZE_PRIOR, 2)
-    sizes = np.array([weights / weights.sum(), 0 * weights])
-    tables = np.zeros((size, size)), np.zeros(size), np.zeros(_POINTS.size)
-    null = np.ones(_POINTS.size)
-    work = (
-        np.log1p(np.arange(size).clip(max=_SATED)),
-        np.zeros((FEATURES + 2, FEATURES)),
-        np.zeros(size, np.int64),
+    # Among p pairs, edges of a smaller size look like noise, and any node could fill with them.
+    weights = np.tile(_SIZE_PRIOR * (np.log(p) < _SIZES**2), 2)
+    sizes = np.array([weights / weights.sum(), 0 * weights, weights])
+    tables = (
+        np.zeros((size, size)),
+        np.zeros(size + 1),
+        np.zeros(_POINTS.size),
+        np.ones(_POINTS.size),
     )
-    tabulate(prior := Prior(center.copy(), center, _SCALES, sizes, *tables, null, *work), most)
+    work = np.log1p(np.arange(size)), np.zeros((FEATURES + 2, FEATURES)), np.zeros(size, np.int64)
+    tabulate(prior := Prior(center.copy(), center, _SCALES, sizes, *tables, *work))
     return prior
 
 
@@ -93,7 +93,7 @@ def allow_indirect(prior: Prior, share: float) -> None:
     """Take this share of the pairs without an edge to be indirect."""
     ratio = np.exp(_POINTS**2 * (1 - 1 / _INDIRECT) / 2) / np.sqrt(_INDIRECT)
     prior.null[:] = 1 - share + share * ratio
-    tabulate(prior, prior.tally.size - 1)
+    tabulate(prior)
 
 
 def null_tails(z: Floats, share: float) -> Floats:
@@ -102,19 +102,26 @@ def null_tails(z: Floats, share: float) -> Floats:
 
 
 @lean
-def tabulate(prior: Prior, largest: int) -> None:
-    """Bring the tables up to date, for degrees up to `largest`."""
+def tabulate(prior: Prior) -> None:
+    """Bring the tables up to date."""
     beta, logs = prior.beta, prior.logs
-    for high in range(largest + 1):
+    for high in range(SATED + 1):
         for low in range(high + 1):
             odds = beta[0] + beta[1] * logs[high] + beta[2] * logs[low] + beta[3] * (low == 0)
             prior.by_degree[high, low] = prior.by_degree[low, high] = odds
-        prior.by_common[high] = beta[4] + beta[5] * logs[high - 1] if high else 0.0
+        prior.by_common[high + 1] = beta[4] + beta[5] * logs[high]
     for point in range(_POINTS.size):
         total = 0.0
         for m in range(_MEANS.size):
             total += prior.sizes[0, m] * _RATIOS[point, m]
         prior.factors[point] = log(total / prior.null[point])
+
+
+@lean
+def log_odds(prior: Prior, first: int, second: int, common: int) -> float:
+    """Return the log odds of an edge between these degrees, with so many common neighbours."""
+    by_degree = prior.by_degree[min(first, SATED), min(second, SATED)]
+    return by_degree + prior.by_common[min(common, SATED + 1)]
 
 
 @lean
@@ -148,10 +155,10 @@ def count_common(fits: Regressions, i: int, common: Ints, step: int) -> None:
 def _observe(prior: Prior, first: int, second: int, common: int, edges: int, pairs: float) -> None:
     """Add pairs with these degrees and common neighbours to the logistic regression."""
     hessian, gradient, x = prior.work[:FEATURES], prior.work[FEATURES], prior.work[FEATURES + 1]
-    high, low = max(first, second), min(first, second)
+    high, low = min(max(first, second), SATED), min(first, second, SATED)
     x[0], x[1], x[2], x[3] = 1.0, prior.logs[high], prior.logs[low], low == 0
-    x[4], x[5] = common > 0, prior.logs[max(common - 1, 0)]
-    chance = 1 / (1 + exp(-prior.by_degree[high, low] - prior.by_common[common]))
+    x[4], x[5] = common > 0, prior.logs[min(max(common - 1, 0), SATED)]
+    chance = 1 / (1 + exp(-log_odds(prior, high, low, common)))
     weight = pairs * chance * (1 - chance)
     for a in range(FEATURES):
         gradient[a] += (edges - pairs * chance) * x[a]
@@ -166,7 +173,7 @@ def _observe_graph(prior: Prior, fits: Regressions, common: Ints) -> None:
     for d in range(tally.size):
         tally[d] = 0
     for i in range(degrees.size):
-        tally[degrees[i]] += 1
+        tally[min(degrees[i], SATED)] += 1
     for high in range(tally.size):
         for low in range((high + 1) * (tally[high] > 0)):
             pairs = tally[high] * (tally[low] - (low == high)) / (1 + (low == high))
@@ -193,7 +200,7 @@ def learn(prior: Prior, fits: Regressions, common: Ints, free: int, stream: Stre
     """
     total = 0.0
     for m in range(_MEANS.size):
-        prior.sizes[0, m], prior.sizes[1, m] = prior.sizes[1, m] + _SIZE_PRIOR[m % _SIZES.size], 0.0
+        prior.sizes[0, m], prior.sizes[1, m] = prior.sizes[1, m] + prior.sizes[2, m], 0.0
         total += prior.sizes[0, m]
     for m in range(_MEANS.size):
         prior.sizes[0, m] /= total
@@ -225,4 +232,4 @@ def learn(prior: Prior, fits: Regressions, common: Ints, free: int, stream: Stre
         largest = max(largest, abs(step[a]))
     for a in range(free):
         prior.beta[a] += step[a] / largest
-    tabulate(prior, prior.tally.size - 1)
+    tabulate(prior)

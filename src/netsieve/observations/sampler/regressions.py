@@ -1,6 +1,8 @@
 """Each variable's regression on its current neighbours, from the correlation matrix alone.
 
-Adding or removing a neighbour takes O(k^2) for k neighbours, and so does testing one.
+Adding or removing a neighbour takes O(k^2) for k neighbours, and so does testing one. A hub may
+have more neighbours than a regression has room for. The others still regress on the hub, and that
+holds nearly all that is known of their edges.
 """
 
 from __future__ import annotations
@@ -14,6 +16,7 @@ from scipy.sparse import csr_array
 from ...core.jit import lean
 from ...core.types import Floats, Ints, Mask, Singles
 
+NONE = np.int64(-1)  # as a place among neighbours
 _LEAST = 1e-6  # a residual variance under this is rounding error in single precision
 
 
@@ -24,8 +27,9 @@ class Regressions(NamedTuple):
     ----------
     correlation : ndarray of shape (p, p)
     degrees : ndarray of shape (p,)
-    neighbours, slopes : ndarray of shape (p, most)
-        The first ``degrees[j]`` of row j count.
+    neighbours : ndarray of shape (p, room)
+        The first ``degrees[j]`` of row j count, and the first `held` are in the regression.
+    slopes : ndarray of shape (p, most)
     inverses : ndarray of shape (p, most, most)
         The inverse of the neighbours' correlation matrix.
     left : ndarray of shape (p,)
@@ -42,20 +46,27 @@ class Regressions(NamedTuple):
     work: Floats
 
 
-def no_edges(correlation: Singles, most: int) -> Regressions:
-    """Return the empty graph, with room for `most` neighbours. Unused room costs nothing."""
+def no_edges(correlation: Singles, most: int, room: int) -> Regressions:
+    """Return the empty graph, with `room` for neighbours, and for `most` in a regression."""
     p = len(correlation)
-    tables = np.zeros((p, most), np.int32), np.zeros((p, most)), np.zeros((p, most, most))
+    tables = np.zeros((p, room), np.int32), np.zeros((p, most)), np.zeros((p, most, most))
     return Regressions(correlation, np.zeros(p, np.int64), *tables, np.ones(p), np.zeros((4, most)))
 
 
 def precision(fits: Regressions) -> csr_array:
     """Return the inverse of the correlation matrix, each row as its own regression estimates it."""
-    p, width = fits.degrees.size, fits.degrees.max()
+    p, width = fits.degrees.size, fits.slopes.shape[1]
     j, a = np.nonzero(np.arange(width) < fits.degrees[:, None])
     weights, nodes = 1 / fits.left.clip(min=_LEAST), np.arange(p)
     values = np.r_[weights, -fits.slopes[j, a] * weights[j]]
     return csr_array((values, (np.r_[nodes, j], np.r_[nodes, fits.neighbours[j, a]])), (p, p))
+
+
+@lean
+def held(fits: Regressions, j: int, place: int) -> int:
+    """Return how many neighbours are in the regression of j, without the one at `place`."""
+    most = fits.slopes.shape[1]
+    return min(fits.degrees[j], most) - (0 <= place < most)
 
 
 @lean
@@ -73,7 +84,7 @@ def _project(fits: Regressions, j: int, i: int) -> tuple[float, float]:
 
     Leaves the slopes of i on those neighbours in ``work[1]``.
     """
-    k, row, work = fits.degrees[j], fits.correlation[i], fits.work
+    k, row, work = held(fits, j, NONE), fits.correlation[i], fits.work
     covariance, variance = np.float64(row[j]), 1.0
     for a in range(k):
         work[0, a] = row[np.uint32(fits.neighbours[j, a])]
@@ -94,7 +105,7 @@ def apart(fits: Regressions, j: int, i: int, place: int) -> tuple[float, float, 
     `place` is that of i among the neighbours, or -1.
     """
     left = max(fits.left[j], _LEAST)
-    if place < 0:
+    if not 0 <= place < fits.slopes.shape[1]:
         covariance, variance = _project(fits, j, i)
         return covariance, left, variance
     slope, variance = fits.slopes[j, place], 1 / fits.inverses[j, place, place]
@@ -104,9 +115,10 @@ def apart(fits: Regressions, j: int, i: int, place: int) -> tuple[float, float, 
 @lean
 def _slopes_without(fits: Regressions, j: int, place: int, row: int) -> None:
     """Put in ``work[row]`` the slopes that j would have without its neighbour at `place`."""
-    share = 0.0 if place < 0 else fits.slopes[j, place] / fits.inverses[j, place, place]
-    for a in range(fits.degrees[j]):
-        fits.work[row, a] = fits.slopes[j, a] - share * fits.inverses[j, max(place, 0), a]
+    at = place if 0 <= place < fits.slopes.shape[1] else 0
+    share = fits.slopes[j, at] / fits.inverses[j, at, at] if at == place else 0.0
+    for a in range(held(fits, j, NONE)):
+        fits.work[row, a] = fits.slopes[j, a] - share * fits.inverses[j, at, a]
 
 
 @lean
@@ -118,10 +130,10 @@ def explained(fits: Regressions, i: int, j: int, here: int, there: int) -> tuple
     _slopes_without(fits, i, here, np.int64(2))
     _slopes_without(fits, j, there, np.int64(3))
     total, common, work = 0.0, 0, fits.work
-    for b in range(fits.degrees[j]):
+    for b in range(held(fits, j, NONE)):
         row = fits.correlation[fits.neighbours[j, b]]
         covariance = np.float64(row[i])
-        for a in range(fits.degrees[i]):
+        for a in range(held(fits, i, NONE)):
             covariance -= work[2, a] * row[np.uint32(fits.neighbours[i, a])]
             common += fits.neighbours[i, a] == fits.neighbours[j, b]
         total += work[3, b] * covariance
@@ -131,8 +143,12 @@ def explained(fits: Regressions, i: int, j: int, here: int, there: int) -> tuple
 @lean
 def add(fits: Regressions, j: int, i: int) -> None:
     """Make i a neighbour of j."""
-    covariance, variance = _project(fits, j, i)
     k, inverse, onto = fits.degrees[j], fits.inverses[j], fits.work[1]
+    fits.neighbours[j, k] = i
+    if k >= fits.slopes.shape[1]:
+        fits.degrees[j] += 1
+        return
+    covariance, variance = _project(fits, j, i)
     slope = covariance / variance
     for a in range(k):
         share = onto[a] / variance
@@ -140,15 +156,19 @@ def add(fits: Regressions, j: int, i: int) -> None:
             inverse[a, b] += share * onto[b]
         inverse[a, k] = inverse[k, a] = -share
         fits.slopes[j, a] -= slope * onto[a]
-    inverse[k, k], fits.slopes[j, k], fits.neighbours[j, k] = 1 / variance, slope, i
+    inverse[k, k], fits.slopes[j, k] = 1 / variance, slope
     fits.left[j] -= slope * covariance
     fits.degrees[j] += 1
 
 
 @lean
 def remove(fits: Regressions, j: int, place: int) -> None:
-    """Take the neighbour at `place` from j. The last one moves there."""
-    last, inverse, column = fits.degrees[j] - 1, fits.inverses[j], fits.work[0]
+    """Take the neighbour at `place` from j. Others may change their places."""
+    degree, most = fits.degrees[j] - 1, fits.slopes.shape[1]
+    if place >= most:
+        fits.neighbours[j, place], fits.degrees[j] = fits.neighbours[j, degree], degree
+        return
+    last, inverse, column = min(degree, most - 1), fits.inverses[j], fits.work[0]
     slope, pivot = fits.slopes[j, place], inverse[place, place]
     for a in range(last + 1):
         column[a] = inverse[place, a]
@@ -167,6 +187,9 @@ def remove(fits: Regressions, j: int, place: int) -> None:
     )
     fits.left[j] += slope * slope / pivot
     fits.degrees[j] = last
+    if degree > last:  # one that was waiting joins the regression
+        add(fits, j, np.int64(fits.neighbours[j, degree]))
+        fits.degrees[j] = degree
 
 
 @lean
@@ -185,7 +208,7 @@ def link(fits: Regressions, first: Ints, second: Ints) -> None:
         fits.degrees[j], fits.left[j] = 0, 1.0
     for k in range(first.size):
         i, j = first[k], second[k]
-        if max(fits.degrees[i], fits.degrees[j]) < fits.slopes.shape[1]:
+        if max(fits.degrees[i], fits.degrees[j]) < fits.neighbours.shape[1]:
             add(fits, i, j)
             add(fits, j, i)
 
@@ -200,7 +223,7 @@ def scan(fits: Regressions, j: int, start: int, stop: int, out: Singles) -> None
     row = fits.correlation[j, start:stop]
     for i in range(row.size):
         covariance[i], variance[i] = row[i], 1
-    for a in range(fits.degrees[j]):
+    for a in range(held(fits, j, NONE)):
         row = fits.correlation[fits.neighbours[j, a], start:stop]
         slope, weight = np.float32(fits.slopes[j, a]), np.float32(fits.inverses[j, a, a])
         for i in range(row.size):
@@ -219,7 +242,12 @@ def scan(fits: Regressions, j: int, start: int, stop: int, out: Singles) -> None
 def rescan(
     fits: Regressions, j: int, other: int, sign: float, start: int, stop: int, out: Singles
 ) -> None:
-    """Update a `scan` for `other`, which is about to join j (`sign` 1) or has just left it (-1)."""
+    """Update a `scan` for `other`, which is about to join j (`sign` 1) or has just left it (-1).
+
+    A scan of a hub whose regression is full stays as it is.
+    """
+    if fits.degrees[j] >= fits.slopes.shape[1]:
+        return
     covariance, variance = _project(fits, j, other)
     shared, row = out[2, start:stop], fits.correlation[other, start:stop]
     for i in range(row.size):
@@ -246,7 +274,7 @@ def impute(fits: Regressions, columns: Singles, absent: Mask, noise: Singles) ->
     """
     used, slopes, n = 0, fits.work[0], columns.shape[1]
     for j in range(len(columns)):
-        spread, k = np.sqrt(max(fits.left[j], _LEAST)), fits.degrees[j]
+        spread, k = np.sqrt(max(fits.left[j], _LEAST)), held(fits, j, NONE)
         for a in range(k):
             # Given the other slopes, so that collinear neighbours add no error of their own.
             slopes[a] = fits.slopes[j, a] + spread / np.sqrt(n) * noise[used + a]

@@ -16,7 +16,7 @@ import numpy as np
 from ...core.jit import lean
 from ...core.types import Floats, Ints, Singles
 from ..noise import PairNoise, z_score
-from .regressions import Regressions, apart, explained, place_of, scan
+from .regressions import NONE, Regressions, apart, explained, held, place_of, scan
 
 
 @lean
@@ -33,7 +33,7 @@ def joint_score(
     # The variance of each end's two terms, in units of that of e[i] e[j]. Neighbours that are not
     # common lower the other end's spread by chance alone, which is undone.
     free = noise.rows[min(i, len(noise.rows) - 1), j] - 1.0 - common
-    own_i, own_j = fits.degrees[i] - (here >= 0) - common, fits.degrees[j] - (here >= 0) - common
+    own_i, own_j = held(fits, i, here) - common, held(fits, j, there) - common
     a = max(spread_j / left_j * free / max(free - own_i, 1), 1.0)
     b = max(spread_i / left_i * free / max(free - own_j, 1), 1.0)
     r = (backward + fitted) / sqrt(left_i * left_j * (a + b - 1))
@@ -68,7 +68,7 @@ def unexplained(fits: Regressions, noise: PairNoise, rows: Singles) -> float:
         for j in range(p):
             if rows[1, j] * fits.left[i] > 0 and noise.rows[min(i, len(noise.rows) - 1), j] > 0:
                 r = rows[0, j] / sqrt(rows[1, j] * fits.left[i])
-                total += z_score(noise, i, j, r, fits.degrees[i]) ** 2 - 1
+                total += z_score(noise, i, j, r, held(fits, i, NONE)) ** 2 - 1
     return total / p
 
 
@@ -83,7 +83,7 @@ def estimates(fits: Regressions, noise: PairNoise, scores: Floats, partials: Flo
             for a, b, place in (i, j, here), (j, i, place_of(fits, j, i) if here >= 0 else -1):
                 covariance, left, spread = apart(fits, a, b, place)
                 r = covariance / sqrt(left * spread)
-                z += z_score(noise, i, j, r, fits.degrees[a] - (here >= 0)) / 2
+                z += z_score(noise, i, j, r, held(fits, a, place)) / 2
                 slopes *= covariance / spread
             scores[pair], partials[pair] = z, copysign(sqrt(min(abs(slopes), 1.0)), z)
             pair += 1

@@ -20,7 +20,7 @@ from ...core.seeding import Stream, uniform
 from ...core.types import Ints, Singles
 from ...core.vector import fast_exp
 from ..noise import PairNoise
-from .prior import Prior, count_common, count_size, learn, log_factor
+from .prior import SATED, Prior, count_common, count_size, learn, log_factor, log_odds
 from .regressions import Regressions, add, place_of, refit, remove, rescan, scan
 from .scores import joint_score
 from .slides import slide
@@ -50,15 +50,19 @@ def _rates(
 ) -> None:
     """From a `scan` in `rows`, set ``rows[2, j]`` to -log(1 - v); to `_EDGE` for an edge."""
     f, degrees = np.float32, fits.degrees
-    out, table, others = rows[2, start:stop], prior.by_degree[degrees[i]], degrees[start:stop]
+    out, table, others = (
+        rows[2, start:stop],
+        prior.by_degree[min(degrees[i], SATED)],
+        degrees[start:stop],
+    )
     for j in range(out.size):
-        out[j] = table[np.uint64(others[j])]
+        out[j] = table[np.uint64(min(others[j], SATED))]
     for a in range(degrees[i]):
         middle = fits.neighbours[i, a]
         for b in range(degrees[middle]):
             far = fits.neighbours[middle, b]
             if start <= far < stop:
-                rows[2, far] = table[degrees[far]] + prior.by_common[common[far]]
+                rows[2, far] = log_odds(prior, degrees[i], degrees[far], common[far])
     covariance, variance, left = (
         rows[0, start:stop],
         rows[1, start:stop],
@@ -105,7 +109,7 @@ def _visit_row(
 
     Adds each pair's probability of an edge after its update to `chances`.
     """
-    degrees, most, rates = fits.degrees, fits.slopes.shape[1], rows[2]
+    degrees, room, rates = fits.degrees, fits.neighbours.shape[1], rows[2]
     _rates(fits, noise, prior, i, start, stop, common, rows)
     j = start - 1
     while True:
@@ -114,11 +118,11 @@ def _visit_row(
             return stop
         rate = rates[j]
         edge = np.int64(rate == _EDGE)
-        if max(degrees[i], degrees[j]) - edge == most:
+        if max(degrees[i], degrees[j]) - edge == room:
             continue
         here, there = (place_of(fits, i, j), place_of(fits, j, i)) if edge else (-1, -1)
         z, own = joint_score(fits, noise, i, j, here, there)
-        odds = prior.by_degree[degrees[i] - edge, degrees[j] - edge] + prior.by_common[common[j]]
+        odds = log_odds(prior, degrees[i] - edge, degrees[j] - edge, common[j])
         if edge:  # what it would be without the edge
             count = noise.rows[min(i, len(noise.rows) - 1), j]
             rate = _rate(np.float32(odds), np.float32(own * own), count)

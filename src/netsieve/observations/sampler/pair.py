@@ -1,0 +1,103 @@
+"""Two chains over graphs that run side by side, and meet between stages."""
+
+from __future__ import annotations
+
+import numpy as np
+from joblib import parallel_config
+
+from ...blockmodel.sampler.averaging import disagreement
+from ...blockmodel.scores import Layout
+from ...core.cancel import Scope
+from ...core.parallel import run_tasks
+from ...core.progress import report
+from ...core.seeding import Stream, streams
+from ...core.types import Floats, Ints, Singles
+from ..samples import Samples
+from .chain import Chain, empty_graph, nearest_partners
+from .prior import allow_indirect
+from .regressions import Regressions, link
+
+_PILOT, _BURN, KEPT = 8, 16, 56  # rounds before the model is chosen, before averaging, and averaged
+
+
+class Pair:
+    """Two chains, which start with their pilot run.
+
+    Attributes
+    ----------
+    noise : PairNoise
+        That of the samples, less any factors that are held fixed.
+    start : ndarray
+        The first edges, as places in a pair vector.
+    length : int
+        The rounds that are planned, for progress reports.
+    """
+
+    def __init__(self, samples: Samples, scope: Scope, n_jobs: int | None) -> None:
+        self.samples, self.scope, self.n_jobs = samples, scope, n_jobs
+        self.layout = Layout(*samples.correlation.shape)
+        self.start = nearest_partners(samples)
+        self.chains: list[Chain] = []
+        self.pilot()
+
+    def pilot(self) -> None:
+        """Start the chains. This decides on the model, so it does not depend on the user's seed."""
+        samples, self.length = self.samples, _PILOT + _BURN + KEPT
+        self.chains.clear()
+        correlation = samples.correlation.astype(np.float32)
+        start = np.array(self.layout.ends(self.start), np.int64)
+        self.chains += [Chain(samples, correlation, start, stream) for stream in streams(0, 2)]
+        self.noise = samples.noise
+        self.advance(_PILOT)
+
+    def advance(self, rounds: int, keep: bool = False) -> None:
+        """Run both chains for some rounds."""
+        noise = self.chains[0].completed(self.noise)
+
+        def run(chain: Chain) -> None:
+            for done in range(rounds):
+                self.scope.check()
+                chain.step(noise, keep, first=done == 0)
+                if chain is self.chains[0]:
+                    report("Sampling graphs", chain.rounds, self.length)
+
+        with parallel_config("threading"):  # the chains change in place
+            list(run_tasks(run, self.chains, self.n_jobs))
+
+    def settle(self, streams: Stream, share: float) -> None:
+        """Burn in with the user's random numbers, and this share of indirect pairs."""
+        for chain, stream in zip(self.chains, streams, strict=True):
+            chain.stream = stream
+            allow_indirect(chain.prior, share)
+        self.advance(_BURN)
+
+    def correlation(self) -> Singles:
+        """Return the correlations, which differ between the chains if cells are missing."""
+        first, second = (chain.correlation() for chain in self.chains)
+        return first if first is second else (first + second) / 2
+
+    def size(self) -> float:
+        """Return how many edges a chain has now."""
+        return sum(chain.edges().size for chain in self.chains) / 2
+
+    def given(self, edges: Ints, correlation: Singles) -> Regressions:
+        """Return the regressions on a graph. A variable without room keeps its first edges."""
+        ends = np.array(self.layout.ends(edges), np.int64)
+        largest = np.bincount(ends.ravel()).max(initial=0)
+        link(fits := empty_graph(self.samples, correlation, largest), *ends)
+        return fits
+
+    def agreed(self, correlation: Singles) -> Regressions:
+        """Return the regressions on the edges that both chains have now.
+
+        A variable that they tie to different places is not unexplained, and keeps its `start`.
+        """
+        edges = np.intersect1d(self.chains[0].edges(), self.chains[1].edges())
+        alone = ~np.isin(self.layout.ends(self.start), self.layout.ends(edges)).all(axis=0)
+        return self.given(np.r_[edges, self.start[alone]], correlation)
+
+    def lvalues(self) -> tuple[Floats, float]:
+        """Return the mean probability of no edge as a pair vector, and the chains' disagreement."""
+        first, second = (self.layout.to_pairs(chain.chances()) for chain in self.chains)
+        first, second = 1 - first.clip(max=1), 1 - second.clip(max=1)
+        return ((first + second) / 2).astype(np.float64), disagreement(first, second)

@@ -165,6 +165,11 @@ def _table_methods(origin: Mapping[str, Any]) -> list[str]:
 def _add_methods(found: Findings, fit: NoisySBMFit, fdr: float) -> None:
     if (statistic := fit.origin.get("statistic")) == "graph":
         found.methods += [*_table_methods(fit.origin), _GRAPH.format(fdr=fdr)]
+        if factors := fit.origin.get("factors"):
+            found.methods.append(
+                f"All this was given {count(factors, 'hidden common factor')}, fitted in turn with "
+                "the graph as a part of low rank in the inverse correlation matrix."
+            )
         found.sources += ["rebafka"]
         return
     if statistic:
@@ -189,6 +194,11 @@ def _add_methods(found: Findings, fit: NoisySBMFit, fdr: float) -> None:
             f", but to no more than it selects at {fit.origin.get('reach', REACH):.2g} times the "
             "level, and to none if it selects none"
         )
+        if statistic not in ("pearson", "spearman"):
+            rule += (
+                ". A block pair added to Benjamini-Hochberg's edges only if its own pairs would "
+                "have given one of them"
+            )
     if INVERSE_NOTE in fit.notes:
         rule = "only if Benjamini-Hochberg selects them too"
     found.methods.append(

@@ -263,7 +263,7 @@ def _heat_map(
     ax: Axes, values: pd.DataFrame, facts: Mapping[str, Any], heading: str, label: str, **scale: Any
 ) -> None:
     """Draw rows of `values` over motifs."""
-    image = ax.imshow(values.to_numpy(np.float64), cmap="RdBu_r", aspect="auto", **scale)
+    image = ax.imshow(values.to_numpy(np.float64), cmap="RdBu", aspect="auto", **scale)
     ax.figure.colorbar(image, ax=ax, label=label, fraction=0.04, pad=0.02, format="%g")
     names = [short(name, 24) for name in values.index]
     size = min(9, 260 / len(names))

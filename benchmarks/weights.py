@@ -1,6 +1,6 @@
 """Error rates and timings of `weight_test`, `backbone`, the named metrics and large weighted fits.
 
-Run ``python benchmarks/weights.py [SECTION ...]``. It takes about fifteen minutes on one core.
+Run ``python benchmarks/weights.py [SECTION ...]``. It takes about half an hour on one core.
 """
 
 import sys

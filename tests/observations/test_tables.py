@@ -266,3 +266,12 @@ def test_the_command_takes_the_options_by_column(tmp_path, capsys):
     assert "holds in both" in capsys.readouterr().out
     fit = ns.infer_correlation(table, covariates="batch", subjects="who", missing=-999, rng=0)
     assert_allclose(pd.read_csv(tmp_path / "e.csv").qvalue, fit.edges().qvalue, atol=1e-9)
+
+
+@pytest.mark.parametrize("n", [16, 25])
+def test_light_tails_in_few_rows_keep_the_far_tail_of_the_null(n):
+    rng = np.random.default_rng(0)
+    tables = rng.uniform(size=(10, n, 800))
+    samples = [as_samples(table, None, Options("auto")) for table in tables]
+    z = np.concatenate([z_scores(s.noise, s.correlation)[0] for s in samples])
+    assert 0.6 < np.mean(np.abs(z) > 4) / (2 * stats.norm.sf(4)) < 1.2

@@ -61,10 +61,22 @@ def test_a_smooth_heavy_tail_is_no_backbone(shape):
         assert sum(len(backbone(w).edges()) > 0 for w in draws) <= 1
 
 
+@pytest.mark.parametrize("draw", ["poisson", "lognormal", "uniform"])
+def test_a_few_heavy_edges_stand_out_from_a_narrow_bulk(draw):
+    links, rng = random_digraph(80, 0.12), np.random.default_rng(0)
+    shape = {"poisson": [3], "lognormal": [0, 0.5], "uniform": [0, 1]}[draw]
+    w = links * ((draw != "lognormal") + getattr(rng, draw)(*shape, size=links.shape))
+    heavy = np.flatnonzero(links)[::150]
+    w.flat[heavy] = np.ceil(20 * w[links > 0].mean())
+    found = np.flatnonzero(dense(backbone(w).graph()))
+    assert set(heavy) <= set(found)
+    assert found.size <= heavy.size + 1
+
+
 def test_alike_exponential_weights_have_their_exact_tails():
     w = random_digraph(100, 0.3) * np.random.default_rng(0).exponential(3, (100, 100))
     found = backbone(w)
-    assert found.laws["one rate"] > 0.4
+    assert found.laws["one rate"] + found.laws["one power law"] > 0.9
     assert_allclose(np.log(found.pvalue), -w[w > 0] / 3, rtol=0.15, atol=0.1)
     assert_allclose(found.expected, 3, rtol=0.1)
 

@@ -28,12 +28,15 @@ class PairNoise(NamedTuple):
         Each variable's, where they are more than chance. The kurtosis is the excess.
     step : float
         How far ties or ranks can put a correlation above its neighbouring value.
+    lightness : float
+        The squared excess kurtosis that the variables share, if their tails are light.
     """
 
     rows: Singles
     skew: Floats
     kurtosis: Floats
     step: float = 0.0
+    lightness: float = 0.0
 
     def holding(self, terms: int) -> PairNoise:
         """Return the noise with more terms held fixed."""
@@ -58,6 +61,14 @@ def beyond_chance(values: Floats, variance: Floats | float) -> Floats:
     ratios = values**2 / variance + 1e-12
     together = 1 - (1 + 3 * np.sqrt(2 / values.size)) / ratios.mean()
     return values * np.maximum(1 - 9 / ratios, max(together, 0))
+
+
+def shared_lightness(kurtosis: Floats, n: int) -> float:
+    """Return the square of the variables' mean excess kurtosis, as far as it is clearly negative.
+
+    Two variables with light tails match closely by chance more often than Gaussian ones.
+    """
+    return float(min(kurtosis.mean() + 2 * sqrt(24 / (n * kurtosis.size)), 0.0)) ** 2
 
 
 def scale_inflation(columns: Floats, seen: Mask | None, correlation: Floats) -> Floats | float:
@@ -114,7 +125,10 @@ def z_score(noise: PairNoise, i: int, j: int, r: float, held: float) -> float:
     jump = sqrt(max(noise.kurtosis[i] * noise.kurtosis[j] / n, skew * skew))
     if jump > 0.01:
         size = min(size, _tail_score(size * root, skew if r > 0 else -skew, jump) / root)
-    return copysign(sqrt((2.5 - n) * log1p(-min(size * size, 1 - 1e-16))), r)
+    square = (2.5 - n) * log1p(-min(size * size, 1 - 1e-16))
+    if noise.lightness > 0 and square > 3:  # Cornish and Fisher's term for the kurtosis
+        square /= 1 + noise.lightness * (n + 8) / (n * n) * (square - 3) / 12
+    return copysign(sqrt(square), r)
 
 
 @lean

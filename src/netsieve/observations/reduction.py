@@ -17,7 +17,7 @@ from ..core.types import Floats, Mask
 from . import compositions, serial
 from .columns import FEWEST_ROWS, constant, listed, same_ranks, set_aside
 from .covariates import design_matrix, orthonormal, residuals
-from .noise import PairNoise, beyond_chance, scale_inflation, shapes
+from .noise import PairNoise, beyond_chance, scale_inflation, shapes, shared_lightness
 from .outliers import row_weights
 from .ranks import is_distorted, normal_scores, ranks
 from .samples import Samples, duplicates, from_matrix, require_two
@@ -165,12 +165,14 @@ def _from_table(table: Table, options: Options) -> Samples:
     counts, typical = n - absent.sum(axis=1), round(np.median(worth[:: 1 + len(worth) // 200]))
     skew, kurtosis = shapes(columns, counts)
     tied = n < 50 and (ranked or np.mean(np.diff(np.sort(values)).min(axis=1) == 0) > 0.5)
+    # Light tails make no jumps until they are those of a few levels. A uniform law has -1.2.
+    own = beyond_chance(kurtosis, 24 / counts) * (np.abs(kurtosis + 0.65) > 0.65)
     noise = PairNoise(
         np.where(rows < FEWEST_ROWS, 0, worth).astype(np.float32),
         beyond_chance(skew, 6 / counts),
-        # Light tails do no harm until they are those of a few levels. A uniform law has -1.2.
-        beyond_chance(kurtosis, 24 / counts) * (np.abs(kurtosis + 0.65) > 0.65),
+        own,
         tied * _STEP / n**3,
+        0.0 if ranked else shared_lightness(np.where(own, 0, kurtosis), n),
     )
     if series:
         text = (

@@ -14,11 +14,11 @@ from .motif_findings import with_codes
 
 _METHODS = {
     "strengths": (
-        "Each weight was compared with its law given the other edges at both its ends. Six laws "
+        "Each weight was compared with its law given the other edges at both its ends. Seven laws "
         "were averaged by how well they predict the weights: exponential, with the sum of the "
         "ends' rates (Parisi, Squartini and Garlaschelli 2020, doi:10.1088/1367-2630/ab74a7) or "
-        "their product; that product with lognormal or power-law scatter; and one exponential or "
-        "power law for all edges. The priors of the rates were learnt from nodes of similar degree."
+        "their product; that product with lognormal or power-law scatter; and the last three with "
+        "one rate for all edges. The priors of the rates were learnt from nodes of similar degree."
     ),
     "disparity": (
         "Each edge has the smaller of its ends' p-values under the disparity filter (Serrano, "

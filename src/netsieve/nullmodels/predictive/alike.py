@@ -7,52 +7,37 @@ those rates, which would drown the difference between a heavy tail and a light o
 from __future__ import annotations
 
 import numpy as np
-from scipy.optimize import minimize
 
-from ...core.types import Floats, Index
+from ...core.types import Floats
 from .grid import Grid
-from .laws import MOST_OUTLIERS, EdgeLaw, best_shape
-
-
-def _exponential(limits: Floats, counts: Index, outlier: Floats) -> tuple[float, float]:
-    """Return the likeliest rate of exponential weights with some outliers, and the score."""
-    total = counts.sum()
-
-    def loss(point: Floats) -> float:
-        rate, share = np.exp(point)
-        lower, upper = np.exp(-rate * limits)
-        return -counts @ np.log((1 - share) * (lower - upper) + share * outlier) / total
-
-    shares = np.log([min(0.5 / total, MOST_OUTLIERS), MOST_OUTLIERS])
-    best = minimize(loss, [0, -3], bounds=[(-30, 30), shares], tol=1e-7)
-    return float(np.exp(best.x[0])), float(-best.fun * total)
+from .laws import EdgeLaw, Shape, best_shape
 
 
 class Alike:
     """One distribution for all the weights, in the place of `Beliefs`."""
 
     def __init__(self, grid: Grid, law: EdgeLaw) -> None:
-        self.grid, self.law, self._counts = grid, law, np.bincount(grid.level)
+        self.grid, self._counts = grid, np.bincount(grid.level)
         used = np.flatnonzero(self._counts)
-        limits, counts = grid.bounds[[used, used + 1]], self._counts[used]
-        if law.outliers:
-            self._rate, self._score = _exponential(limits, counts, grid.outlier[used])
-        else:
-            self._score = best_shape(law, 0.3, np.log(limits + 1e-300), counts=counts)[2]
+        scaled = np.log(grid.bounds[[used, used + 1]] + 1e-300)
+        start = Shape(law, 0.3, 0, 0.02 if law.outliers else 1e-100, 0)
+        self._shape = best_shape(start, scaled, 0.0, grid.outlier[used], self._counts[used])
+        self.law, self.share = self._shape.law, self._shape.share
 
     def sweep(self) -> float:
         """Return how well the weights are predicted."""
-        return self._score
+        return self._shape.score
 
     def tails(self) -> Floats:
         """Return each edge's p-value, and its mean excess.
 
         Without outliers no weight can stand out from the others, so its p-value is its rank.
         """
-        grid, m = self.grid, self.grid.level.size
+        grid, shape, m = self.grid, self._shape, self.grid.level.size
         if self.law.outliers:
-            # The rate is known only as well as m weights show it.
-            pvalues, mean = (1 + self._rate * grid.excess / m) ** -m, grid.mean(self._rate)
+            gap = np.array(shape.scatter + 0.5 / m / self.law.power**2)  # m weights leave a doubt
+            pvalues = self.law.tail(np.log(grid.excess + 1e-300) + shape.shift, gap)
+            mean = grid.mean(self.law, shape.shift - shape.scatter)
         else:
             pvalues = self._counts[::-1].cumsum()[::-1][grid.level] / m
             mean = grid.excess.mean() * grid.unit

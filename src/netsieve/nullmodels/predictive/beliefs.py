@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from math import gamma
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from ...core.jit import kernel
 from ...core.types import Floats, Index
 from .grid import STEP, STRIDE, Grid
-from .laws import MOST_OUTLIERS, SPREADS, EdgeLaw, best_shape
+from .laws import MOST_OUTLIERS, SPREADS, EdgeLaw, Shape, best_shape
 
 _DAMPING = 0.6  # both ends of an edge move at once
 
@@ -46,7 +45,7 @@ class Beliefs:
         score, outliers = np.sum(grid.in_shares(sweep), axis=0)
         score = score / 2 + grid.level.size * np.log1p(-self.share)
         self.share = min(max(outliers * law.outliers, 1) / grid.levels.size, MOST_OUTLIERS)
-        if law.scatter:
+        if law.product:
             self._learn_shape()
         self.priors = grid.strata.learn(self.priors, self.likelihoods, STEP * STRIDE)
         exchange = partial(_exchange, grid.indptr, grid.partner, *messages)
@@ -59,10 +58,11 @@ class Beliefs:
         centre, gap = self.outgoing[grid.place[:, grid.sample], 2:].sum(axis=0).T
         level = grid.level[grid.sample]
         scaled = np.log(grid.bounds[[level, level + 1]] + 1e-300) + centre
-        outlier = self.share * grid.outlier[level]
-        self.law, self.scatter, _ = best_shape(law, self.scatter, scaled, gap, outlier)
-        if not law.outliers:
-            self.table = grid.table(self.law)
+        start = Shape(law, self.scatter, 0, self.share, 0)
+        best = best_shape(start, scaled, gap, grid.outlier[level], np.ones(level.size))
+        if best.law.power != law.power:
+            self.table = grid.table(best.law)
+        self.law, self.scatter = best.law, best.scatter
 
     def tails(self) -> Floats:
         """Return each edge's p-value, and its mean excess at the ends' central rates."""
@@ -72,7 +72,7 @@ class Beliefs:
         lower, upper = (first[:2] + second[:2]) / 2 if law.product else first[:2] * second[:2]
         part = (grid.excess - grid.bounds[grid.level]) / np.diff(grid.bounds)[grid.level]
         centre = (np.add if law.product else np.logaddexp)(first[2], second[2]) - self.scatter
-        mean = grid.mean(np.exp(centre) / gamma(1 + 1 / law.power))
+        mean = grid.mean(law, centre)
         return np.array([lower * (upper / lower) ** part, mean])
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
+from math import gamma
 from typing import Any
 
 import numpy as np
@@ -76,10 +77,11 @@ class Grid:
         stride = self.level.size // _SAMPLE + 1
         return np.argsort(self.excess)[stride // 2 :: stride]
 
-    def mean(self, rate: Any) -> Any:
-        """Return the mean excess, in the user's unit, of exponential weights at this rate."""
+    def mean(self, law: EdgeLaw, centre: Any) -> Any:
+        """Return about the mean excess, in the user's unit, at this logarithm of the rate."""
+        rate = np.exp(centre) / gamma(1 + 1 / law.power) / self.unit
         with np.errstate(over="ignore"):
-            return 1 / (np.expm1(rate / self.unit) if self.whole else rate / self.unit)
+            return 1 / (np.expm1(rate) if self.whole else rate)
 
     def table(self, law: EdgeLaw) -> Floats:
         """Return P(weight >= w): a row of ones for w = 0, then by spread, phase and k.

@@ -1,5 +1,6 @@
 """How a weight may follow from the rates b and c of its two ends."""
 
+from math import exp
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from ...core.types import Floats, Index
 # What is not known of a rate, as the root of its gap log E c - E log c.
 SPREADS = np.linspace(0, 2, 65)
 MOST_OUTLIERS = 0.25
-_POWERS = 0.15, 4
+_POWERS = 0.15, 6
 
 
 class EdgeLaw(NamedTuple):
@@ -24,7 +25,7 @@ class EdgeLaw(NamedTuple):
     outliers: bool  # whether a learnt share of the edges may have any weight
     cost: float  # what its score pays for being fitted to the weights that it predicts
     nodes: bool = True  # whether each node has a rate of its own
-    power: float = 1.0  # of the weight, that is exponential; learnt unless there are outliers
+    power: float = 1.0  # of the weight, that is exponential; learnt for a product
 
     def tail(self, scaled: Floats, gap: Floats) -> Floats:
         """Return P(weight >= w), given the logarithm of w times the central rate, and its gap.
@@ -42,33 +43,48 @@ class EdgeLaw(NamedTuple):
 
 
 LAWS = (
-    EdgeLaw("additive", False, False, 0, True, 2),  # the CReM family and the enhanced models
-    EdgeLaw("gravity", True, False, 0, True, 2),
-    EdgeLaw("lognormal", True, True, 0.02, True, 4),
+    EdgeLaw("additive", False, False, 0, True, 1),  # the CReM family and the enhanced models
+    EdgeLaw("gravity", True, False, 0, True, 1),
+    EdgeLaw("lognormal", True, True, 0.02, True, 2),
     EdgeLaw("power law", True, False, 0.02, False, 0),  # its tail takes the place of outliers
-    EdgeLaw("one rate", False, False, 0, True, 2, nodes=False),
+    EdgeLaw("one rate", True, False, 0, True, 1, nodes=False),
+    EdgeLaw("one lognormal", True, True, 1e-4, True, 2, nodes=False),
     EdgeLaw("one power law", True, False, 1e-4, False, 3, nodes=False),
 )
 
 
-def best_shape(
-    law: EdgeLaw,
-    scatter: float,
-    scaled: Floats,
-    gap: Floats | float = 0.0,
-    outlier: Floats | float = 0.0,
-    counts: Floats | Index | float = 1.0,
-) -> tuple[EdgeLaw, float, float]:
-    """Return the law and scatter that predict weights best, at any common scale, and their score.
+class Shape(NamedTuple):
+    """A law with its learnt power, the other numbers that were learnt with it, and their score."""
 
-    `scaled` has each weight's two limits, as in `EdgeLaw.tail`. `outlier` adds to its chance.
+    law: EdgeLaw
+    scatter: float
+    shift: float
+    share: float
+    score: float
+
+
+def best_shape(
+    start: Shape, scaled: Floats, gap: Floats | float, outlier: Floats, counts: Floats | Index
+) -> Shape:
+    """Return the shape that predicts weights best, at any common scale.
+
+    `scaled` has each weight's two limits, as in `EdgeLaw.tail`, and `outlier` its chance as an
+    outlier. The share of those is learnt here only for a law without rates for the nodes.
     """
-    total = np.broadcast_to(counts, scaled[0].shape).sum()
+    law, total = start.law, counts.sum()
 
     def loss(point: Floats) -> float:
-        lower, upper = law._replace(power=point[2]).tail(scaled + point[1], gap + point[0])
-        return -np.sum(counts * np.log(lower - upper + outlier + 1e-100)) / total
+        lower, upper = law._replace(power=point[2]).tail(scaled + point[1], gap + point[0] ** 2)
+        share = np.exp(point[3])
+        return -counts @ np.log((1 - share) * (lower - upper) + share * outlier + 1e-100) / total
 
-    bounds = [(law.scatter, SPREADS[-1] ** 2), (-5, 5), (1, 1) if law.outliers else _POWERS]
-    best = minimize(loss, [scatter, 0, law.power], bounds=bounds, tol=1e-7)
-    return law._replace(power=float(best.x[2])), float(best.x[0]), float(-best.fun * total)
+    # A heavier tail than the exponential and outliers would stand in for each other.
+    powers = (1, 1) if law.normal else (1 if law.outliers else _POWERS[0], _POWERS[1])
+    free = law.outliers and not law.nodes
+    shares = (min(0.5 / total, MOST_OUTLIERS), MOST_OUTLIERS) if free else (start.share,) * 2
+    roots = law.scatter**0.5, SPREADS[-1] * (law.scatter > 0)
+    bounds = np.array([roots, (-5, 5), powers, np.log(shares)])
+    point = np.array([start.scatter**0.5, start.shift, law.power, np.log(start.share)])
+    best = minimize(loss, point.clip(bounds[:, 0], bounds[:, 1]), bounds=bounds, tol=1e-7)
+    root, shift, power, share = best.x.tolist()
+    return Shape(law._replace(power=power), root**2, shift, exp(share), float(-best.fun * total))

@@ -26,6 +26,7 @@ from .laws import LAWS, EdgeLaw
 
 _SWEEPS = 8
 _TRIAL_SWEEPS = 4  # after these, a law that is far behind the best is dropped
+_OUTLIERS = 0.025  # their mean share beforehand: many outliers are likelier a tail that fits badly
 _FAR_BEHIND = 1e-40
 _TRIAL_EDGES = 60_000  # a graph with many more tries the laws on a subgraph of about this size
 
@@ -71,7 +72,7 @@ def _fit(grid: Grid, laws: Sequence[EdgeLaw]) -> tuple[list[Alike | Beliefs], Fl
     """Return the fits that are not far behind, and their probabilities."""
     fits = [(Beliefs if law.nodes else Alike)(grid, law) for law in laws]
     for sweep in range(1, _SWEEPS + 1):
-        scores = np.array([fit.sweep() - fit.law.cost for fit in fits])
+        scores = np.array([fit.sweep() - fit.law.cost - fit.share / _OUTLIERS for fit in fits])
         # Each pair of edges informs the score twice, once in either's prediction.
         shares = np.exp((scores - scores.max()) / 2)
         if sweep >= _TRIAL_SWEEPS:

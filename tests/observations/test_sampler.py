@@ -151,6 +151,7 @@ def test_missed_edges_show_as_their_squared_sizes():
 
 def log_odds(data, graph, i, j, weights, share):
     z, sizes = slow_score(data, graph, i, j), np.concatenate([-priors._SIZES, priors._SIZES])
+    share *= 3 if graph[i] @ graph[j] else 1
     null = (1 - share) * stats.norm.pdf(z) + share * stats.norm.pdf(z, scale=np.sqrt(2))
     return BETA @ features(graph, i, j) + np.log(weights @ stats.norm.pdf(z - sizes) / null)
 
@@ -167,7 +168,7 @@ def exact_chances(data, weights, share):
 def fixed_prior(share):
     prior = priors.new_prior(4)
     prior.beta[:] = BETA
-    priors.allow_indirect(prior, share)
+    priors.allow_indirect(prior, share, 3 * share)
     return prior
 
 

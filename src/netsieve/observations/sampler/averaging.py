@@ -10,7 +10,6 @@ from scipy.sparse import diags_array
 from ...blockmodel.qvalues import NOISE, running_qvalues
 from ...blockmodel.sampler.averaging import TOLERANCE
 from ...core.cancel import Scope
-from ...core.seeding import streams
 from ...core.types import Floats, Ints, Singles
 from ..samples import Samples
 from .factors import count_factors, directions
@@ -21,7 +20,7 @@ from .scores import estimates, joint_scores, unexplained
 
 _REFITS, _BETWEEN = 6, 2  # fits of the factors, and the rounds after each
 _CHANCE = 2.0  # the standard deviation of `unexplained` in noise
-_MISSED = 8.0  # a variable's missed edges add at most this much to the indirect pairs, in z squared
+_MISSED = 6.0  # a variable's missed edges add at most this much to the indirect pairs, in z squared
 _LONGER, _SMALL = 4, 500_000  # chains that disagree run so much longer, up to so many pairs
 _EVERY = 7  # p-values are averaged over one in this many of the graphs
 _FLOOR = 2 / 3  # of the level; noise then gives an edge clearly less often than the level allows
@@ -103,8 +102,9 @@ def sample_graph(samples: Samples, rng: np.random.Generator, n_jobs: int | None)
     with Scope() as scope:
         pair = Pair(samples, scope, n_jobs)
         factors = _remove_factors(pair)
-        share = _indirect_share(pair)
-        pair.settle(streams(rng, 2), share)
+        pair.reseed(rng)
+        for _ in range(2):  # by the second time, the chains may have found what they missed
+            pair.settle(share := _indirect_share(pair))
         pair.advance(KEPT, keep=True)
         lvalues, gap = pair.lvalues()
         if gap > TOLERANCE and pair.layout.size < _SMALL:

@@ -10,7 +10,7 @@ from ...blockmodel.scores import Layout
 from ...core.cancel import Scope
 from ...core.parallel import run_tasks
 from ...core.progress import report
-from ...core.seeding import Stream, streams
+from ...core.seeding import streams
 from ...core.types import Floats, Ints, Singles
 from ..samples import Samples
 from .chain import Chain, empty_graph, nearest_partners
@@ -18,6 +18,7 @@ from .prior import allow_indirect
 from .regressions import Regressions, link
 
 _PILOT, _BURN, KEPT = 8, 16, 56  # rounds before the model is chosen, before averaging, and averaged
+_NEAR = 0.25  # at least this share of the indirect pairs have a common neighbour
 
 
 class Pair:
@@ -64,12 +65,22 @@ class Pair:
         with parallel_config("threading"):  # the chains change in place
             list(run_tasks(run, self.chains, self.n_jobs))
 
-    def settle(self, streams: Stream, share: float) -> None:
-        """Burn in with the user's random numbers, and this share of indirect pairs."""
-        for chain, stream in zip(self.chains, streams, strict=True):
+    def reseed(self, rng: np.random.Generator) -> None:
+        """Go on with the user's random numbers."""
+        for chain, stream in zip(self.chains, streams(rng, 2), strict=True):
             chain.stream = stream
-            allow_indirect(chain.prior, share)
-        self.advance(_BURN)
+
+    def settle(self, share: float) -> None:
+        """Run half of the burn-in, with this share of indirect pairs.
+
+        They lie where the edges do, so pairs with a common neighbour have more than their share.
+        """
+        degrees = self.chains[0].fits.degrees
+        paths = degrees @ (degrees - 1) / 2 + degrees.size
+        near = min(share * max(_NEAR * self.layout.size / paths, 1), 1)
+        for chain in self.chains:
+            allow_indirect(chain.prior, share, near)
+        self.advance(_BURN // 2)
 
     def correlation(self) -> Singles:
         """Return the correlations, which differ between the chains if cells are missing."""

@@ -51,9 +51,9 @@ class Prior(NamedTuple):
         The log odds without a common neighbour.
     by_common : ndarray of shape (SATED + 2,)
         What common neighbours add.
-    factors, null : ndarray
-        At each tabulated z-score, the log Bayes factor, and the density without an edge over the
-        standard normal one.
+    factors, null : ndarray of shape (2, tabulated z-scores)
+        The log Bayes factor, and the density without an edge over the standard normal one; for
+        pairs without and with a common neighbour.
     logs, work, tally
         log(1 + k), and scratch space.
     """
@@ -81,18 +81,18 @@ def new_prior(p: int) -> Prior:
     tables = (
         np.zeros((size, size)),
         np.zeros(size + 1),
-        np.zeros(_POINTS.size),
-        np.ones(_POINTS.size),
+        np.zeros((2, _POINTS.size)),
+        np.ones((2, _POINTS.size)),
     )
     work = np.log1p(np.arange(size)), np.zeros((FEATURES + 2, FEATURES)), np.zeros(size, np.int64)
     tabulate(prior := Prior(center.copy(), center, _SCALES, sizes, *tables, *work))
     return prior
 
 
-def allow_indirect(prior: Prior, share: float) -> None:
-    """Take this share of the pairs without an edge to be indirect."""
+def allow_indirect(prior: Prior, far: float, near: float) -> None:
+    """Take these shares of the other pairs to be indirect, without and with a common neighbour."""
     ratio = np.exp(_POINTS**2 * (1 - 1 / _INDIRECT) / 2) / np.sqrt(_INDIRECT)
-    prior.null[:] = 1 - share + share * ratio
+    prior.null[:] = 1 + np.outer([far, near], ratio - 1)
     tabulate(prior)
 
 
@@ -114,7 +114,8 @@ def tabulate(prior: Prior) -> None:
         total = 0.0
         for m in range(_MEANS.size):
             total += prior.sizes[0, m] * _RATIOS[point, m]
-        prior.factors[point] = log(total / prior.null[point])
+        for near in range(2):
+            prior.factors[near, point] = log(total / prior.null[near, point])
 
 
 @lean
@@ -125,19 +126,19 @@ def log_odds(prior: Prior, first: int, second: int, common: int) -> float:
 
 
 @lean
-def log_factor(prior: Prior, z: float) -> float:
-    """Return the log Bayes factor of a z-score for an edge."""
+def log_factor(prior: Prior, z: float, common: int) -> float:
+    """Return the log Bayes factor of a z-score for an edge, with so many common neighbours."""
     position = (min(max(z, -_REACH), _REACH) + _REACH) * _STEPS
-    point = int(position)
-    low = prior.factors[point]
-    return low + (position - point) * (prior.factors[point + 1] - low)
+    point, factors = int(position), prior.factors[min(common, 1)]
+    low = factors[point]
+    return low + (position - point) * (factors[point + 1] - low)
 
 
 @lean
 def count_size(prior: Prior, z: float) -> None:
     """Count an edge with this z-score towards the sizes."""
     point = int((min(max(z, -_REACH), _REACH) + _REACH) * _STEPS + 0.5)
-    scale = exp(-prior.factors[point]) / prior.null[point]
+    scale = exp(-prior.factors[0, point]) / prior.null[0, point]
     for m in range(_MEANS.size):
         prior.sizes[1, m] += scale * prior.sizes[0, m] * _RATIOS[point, m]
 

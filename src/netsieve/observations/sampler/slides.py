@@ -25,7 +25,7 @@ def _posterior_odds(fits: Regressions, noise: PairNoise, prior: Prior, i: int, j
     for a in range(fits.degrees[i]):
         common += place_of(fits, j, np.int64(fits.neighbours[i, a])) >= 0
     odds = log_odds(prior, fits.degrees[i], fits.degrees[j], common)
-    return odds + log_factor(prior, joint_score(fits, noise, i, j, NONE, NONE)[0])
+    return odds + log_factor(prior, joint_score(fits, noise, i, j, NONE, NONE)[0], common)
 
 
 @lean

@@ -126,7 +126,7 @@ def _visit_row(
         if edge:  # what it would be without the edge
             count = noise.rows[min(i, len(noise.rows) - 1), j]
             rate = _rate(np.float32(odds), np.float32(own * own), count)
-        chance = 1 / (1 + exp(-odds - log_factor(prior, z)))
+        chance = 1 / (1 + exp(-odds - log_factor(prior, z, common[j])))
         visits = 1.0 if rate > 15 else -expm1(-rate)
         after = 1 - (1 - chance) * min(visits / chance, 1) if edge else min(chance / visits, 1)
         chances[j] += after

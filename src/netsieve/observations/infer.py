@@ -18,6 +18,7 @@ from ..blockmodel.sampler.estimates import estimate_model
 from ..blockmodel.sampler.posterior import GraphDraws
 from ..blockmodel.sampler.setup import Setup
 from ..blockmodel.scores import Layout, Scores
+from ..core.blas import one_blas_thread
 from ..core.checks import check_choice
 from ..core.seeding import RngLike, as_generator
 from ..core.types import Floats, Index, Labels, TableLike, ValuesLike
@@ -32,6 +33,7 @@ from .table import Options
 _UNRELATED = Noise(shared=0.04)
 _REACHES = 2, 8  # the bounds on `reach` for correlations
 _LOOSEST = 0.15  # modules are taken to correlate at least this much
+_THREADED = 500_000  # cells; a smaller table's products are done before threads would help
 _FACTORS = (
     "Many variables move together in a way that no few edges explain, as under a batch effect or "
     "another common cause. Such factors were held fixed: {}."
@@ -179,8 +181,9 @@ def infer_ggm(
     """
     options = Options(_ranks(rank_transform), covariates, subjects, compositional, serial, missing)
     if statistic is None and penalty is None:
-        refuse_collinear(samples := as_samples(data, n, options))
-        return _fit_graph(samples, n_blocks, rng, n_jobs)
+        with one_blas_thread(getattr(data, "size", 0) < _THREADED):
+            refuse_collinear(samples := as_samples(data, n, options))
+            return _fit_graph(samples, n_blocks, rng, n_jobs)
 
     from .published.calibrate import calibrated
     from .published.statistics import STATISTICS

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.blas import one_blas_thread
 from ...core.checks import check_choice, check_count
 from ...core.errors import ConvergenceError, InputError, Message, option, phrase
 from ...core.jit import kernel
@@ -48,7 +49,8 @@ def solve(equations: Equations, start: Floats, options: Options) -> tuple[Point,
     small = np.count_nonzero(equations.free) <= _SMALL
     if method == "auto" and (small or (equations.couplings_fit and not equations.cheap)):
         method = "newton"
-    with np.errstate(all="ignore"):
+    # Only Newton's method has products that are large enough for threads.
+    with np.errstate(all="ignore"), one_blas_thread(method != "newton"):
         point = equations.evaluate(np.where(equations.free, start, -np.inf), method == "newton")
         if point is None:
             raise InputError("start gives some pair a rate that is not positive. Omit start.")

@@ -9,6 +9,7 @@ from scipy.sparse import diags_array
 
 from ...blockmodel.qvalues import NOISE, running_qvalues
 from ...blockmodel.sampler.averaging import TOLERANCE
+from ...core.blas import one_blas_thread
 from ...core.cancel import Scope
 from ...core.types import Floats, Ints, Singles
 from ..samples import Samples
@@ -97,6 +98,7 @@ def _qvalues(
     return qvalues
 
 
+@one_blas_thread()
 def sample_graph(samples: Samples, rng: np.random.Generator, n_jobs: int | None) -> Sampled:
     """Return each pair's probability of no edge, and its score given the likely edges."""
     with Scope() as scope:

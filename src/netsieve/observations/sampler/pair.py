@@ -17,7 +17,7 @@ from .chain import Chain, empty_graph, nearest_partners
 from .prior import allow_indirect
 from .regressions import Regressions, link
 
-_PILOT, _BURN, KEPT = 8, 16, 56  # rounds before the model is chosen, before averaging, and averaged
+_PILOT, _BURN, KEPT = 8, 14, 49  # rounds before the model is chosen, before averaging, and averaged
 _NEAR = 0.25  # at least this share of the indirect pairs have a common neighbour
 
 

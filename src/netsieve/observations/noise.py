@@ -26,17 +26,17 @@ class PairNoise(NamedTuple):
         The number of independent rows that the pair is worth.
     skew, kurtosis : ndarray of shape (p,)
         Each variable's, where they are more than chance. The kurtosis is the excess.
+    lightness : ndarray of shape (p,)
+        Each variable's excess kurtosis where it is negative, if the table's tails are light.
     step : float
         How far ties or ranks can put a correlation above its neighbouring value.
-    lightness : float
-        The squared excess kurtosis that the variables share, if their tails are light.
     """
 
     rows: Singles
     skew: Floats
     kurtosis: Floats
+    lightness: Floats
     step: float = 0.0
-    lightness: float = 0.0
 
     def holding(self, terms: int) -> PairNoise:
         """Return the noise with more terms held fixed."""
@@ -46,7 +46,7 @@ class PairNoise(NamedTuple):
 
 def gaussian_noise(n: float, p: int) -> PairNoise:
     """Return the noise of n independent Gaussian rows."""
-    return PairNoise(np.full((1, p), n, dtype=np.float32), np.zeros(p), np.zeros(p))
+    return PairNoise(np.full((1, p), n, dtype=np.float32), np.zeros(p), np.zeros(p), np.zeros(p))
 
 
 def shapes(columns: Floats, counts: Floats | int) -> tuple[Floats, Floats]:
@@ -63,12 +63,12 @@ def beyond_chance(values: Floats, variance: Floats | float) -> Floats:
     return values * np.maximum(1 - 9 / ratios, max(together, 0))
 
 
-def shared_lightness(kurtosis: Floats, n: int) -> float:
-    """Return the square of the variables' mean excess kurtosis, as far as it is clearly negative.
+def light_tails(kurtosis: Floats, n: int) -> Floats:
+    """Return the negative excess kurtoses; zeros unless their mean is clearly negative.
 
     Two variables with light tails match closely by chance more often than Gaussian ones.
     """
-    return float(min(kurtosis.mean() + 2 * sqrt(24 / (n * kurtosis.size)), 0.0)) ** 2
+    return kurtosis.clip(max=0) * (kurtosis.mean() < -2 * sqrt(24 / (n * kurtosis.size)))
 
 
 def scale_inflation(columns: Floats, seen: Mask | None, correlation: Floats) -> Floats | float:
@@ -126,8 +126,9 @@ def z_score(noise: PairNoise, i: int, j: int, r: float, held: float) -> float:
     if jump > 0.01:
         size = min(size, _tail_score(size * root, skew if r > 0 else -skew, jump) / root)
     square = (2.5 - n) * log1p(-min(size * size, 1 - 1e-16))
-    if noise.lightness > 0 and square > 3:  # Cornish and Fisher's term for the kurtosis
-        square /= 1 + noise.lightness * (n + 8) / (n * n) * (square - 3) / 12
+    light = noise.lightness[i] * noise.lightness[j]
+    if light > 0 and square > 3:  # Cornish and Fisher's term for the kurtosis
+        square /= 1 + light * (n + 8) / (n * n) * (square - 3) / 12
     return copysign(sqrt(square), r)
 
 

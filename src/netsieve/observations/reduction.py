@@ -17,7 +17,7 @@ from ..core.types import Floats, Mask
 from . import compositions, serial
 from .columns import FEWEST_ROWS, constant, listed, same_ranks, set_aside
 from .covariates import design_matrix, orthonormal, residuals
-from .noise import PairNoise, beyond_chance, scale_inflation, shapes, shared_lightness
+from .noise import PairNoise, beyond_chance, light_tails, scale_inflation, shapes
 from .outliers import row_weights
 from .ranks import is_distorted, normal_scores, ranks
 from .samples import Samples, duplicates, from_matrix, require_two
@@ -171,8 +171,8 @@ def _from_table(table: Table, options: Options) -> Samples:
         np.where(rows < FEWEST_ROWS, 0, worth).astype(np.float32),
         beyond_chance(skew, 6 / counts),
         own,
+        light_tails(np.where(own, 0, kurtosis), n) * (not ranked),
         tied * _STEP / n**3,
-        0.0 if ranked else shared_lightness(np.where(own, 0, kurtosis), n),
     )
     if series:
         text = (

@@ -293,6 +293,17 @@ def test_factors_that_replace_no_edges_are_put_back(monkeypatch):
     assert ns.infer_ggm(data.reshape(1000, 30), rng=0).n_selected() in range(27, 31)
 
 
+def test_few_rows_do_not_join_unrelated_halves_through_their_factors():
+    rng, crossing = np.random.default_rng(0), []
+    for _ in range(10):
+        loadings = rng.normal(size=(2, 4, 100)) * np.array([[2], [1.5], [0.8], [0.6]])
+        data = np.hstack(rng.normal(size=(2, 20, 4)) @ loadings) + rng.normal(0, 0.7, (20, 200))
+        edges = (fit := ns.infer_ggm(data, rng=0)).edges()
+        assert fit.origin["factors"] <= 2
+        crossing.append(((edges.source < 100) != (edges.target < 100)).sum() / max(len(edges), 1))
+    assert np.mean(crossing) <= 0.07
+
+
 def test_a_lone_edge_is_found_as_by_benjamini_hochberg():
     correlation = np.eye(40)
     correlation[0, 1] = correlation[1, 0] = 0.4  # p = 4e-5, among 780 pairs

@@ -18,6 +18,7 @@ from ...core.types import Floats, Singles
 _MOST = 10  # factors
 _POWERS = 5  # of S R in the space that is searched
 _MARGIN = 3  # spreads by which the largest eigenvalue must be beyond those of noise
+_MIXING = 0.5  # the most that holding factors may move the z-score of unrelated variables
 _GAP = 1.2  # the least ratio between a factor's eigenvalue and the next
 
 
@@ -82,6 +83,8 @@ def count_factors(found: Factors, n: int) -> int:
     """Return how many directions are beyond the noise of n rows, and stand apart from the rest.
 
     Variances that fall off gradually are those of many small groups, which edges do describe.
+    In n rows, unrelated factors overlap by chance. Holding k of them fixed then relates what is
+    left of each, by about k / sqrt(n) in z, so none is held where that would matter.
     """
     p = len(found.weights)
     # Noise reaches Marchenko and Pastur's edge, give or take Tracy and Widom's spread.
@@ -89,4 +92,5 @@ def count_factors(found: Factors, n: int) -> int:
     edge, high, low = (1 + np.sqrt(p / n)) ** 2, found.variances[:-1], found.variances[1:]
     if found.variances[0] < edge * (1 + _MARGIN * spread):
         return 0
-    return int(np.flatnonzero((high > edge) & (high > _GAP * low)).max(initial=-1)) + 1
+    count = int(np.flatnonzero((high > edge) & (high > _GAP * low)).max(initial=-1)) + 1
+    return count if count <= _MIXING * np.sqrt(n) else 0

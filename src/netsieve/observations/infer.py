@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -181,7 +182,7 @@ def infer_ggm(
     """
     options = Options(_ranks(rank_transform), covariates, subjects, compositional, serial, missing)
     if statistic is None and penalty is None:
-        with one_blas_thread(getattr(data, "size", 0) < _THREADED):
+        with one_blas_thread(prod(getattr(data, "shape", ())) < _THREADED):
             refuse_collinear(samples := as_samples(data, n, options))
             return _fit_graph(samples, n_blocks, rng, n_jobs)
 

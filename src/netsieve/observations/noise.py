@@ -40,8 +40,7 @@ class PairNoise(NamedTuple):
 
     def holding(self, terms: int) -> PairNoise:
         """Return the noise with more terms held fixed."""
-        rows = np.maximum(self.rows - terms, np.minimum(self.rows, 3))
-        return self._replace(rows=rows) if terms else self
+        return self._replace(rows=np.maximum(self.rows - terms, np.minimum(self.rows, 3)))
 
 
 def gaussian_noise(n: float, p: int) -> PairNoise:

@@ -24,14 +24,30 @@ def test_the_posterior_rule_takes_the_longest_list_within_the_level(values, leve
     assert_array_equal(listed, (np.arange(12) < length) & (lvalues <= 0.9))
 
 
-def slow_qvalues(z, rise, fall):
-    """For each cut, find the scores with which each pair would pass it, and their null chance."""
+def slow_counts(z, rise, fall):
+    """At each pair's cut: the length of the list, and the null chances of all pairs to pass it."""
     ranking = np.maximum(np.log(rise) + 2.8 * z, np.log(fall) - 2.8 * z)
-    rates = []
-    for cut in ranking:
-        above, below = (cut - np.log(rise)) / 2.8, (np.log(fall) - cut) / 2.8
-        rates.append(np.sum(stats.norm.sf(above) + stats.norm.cdf(below)) / np.sum(ranking >= cut))
-    return np.array([min(1, np.min(rates, where=ranking <= own, initial=1)) for own in ranking])
+    above, below = (ranking[:, None] - np.log(rise)) / 2.8, (np.log(fall) - ranking[:, None]) / 2.8
+    false = np.sum(stats.norm.sf(above) + stats.norm.cdf(below), axis=1)
+    return np.sum(ranking >= ranking[:, None], axis=1), false
+
+
+def slow_qvalues(z, rise, fall):
+    lengths, false = slow_counts(z, rise, fall)
+    return np.array([np.min(false / lengths, where=lengths >= own, initial=1) for own in lengths])
+
+
+def slow_local_rates(z, rise, fall):
+    """The slope of the highest convex curve under the false edges, against the list's length."""
+    lengths, false = slow_counts(z, rise, fall)
+    real = slow_qvalues(z, rise, fall) <= 0.5
+    points = [(0, 0), *zip(lengths[real], false[real], strict=True)]
+    return [
+        max(min((y - v) / (x - u) for x, y in points if x >= own) for u, v in points if u < own)
+        if listed
+        else 1
+        for own, listed in zip(lengths, real, strict=True)
+    ]
 
 
 @pytest.mark.parametrize("kind", [np.float64, np.float32])
@@ -45,7 +61,8 @@ def test_the_weighted_rule_follows_its_definition(seed, kind):
     assert_allclose(found, np.append(slow_qvalues(z, rise, fall), np.nan), rtol=0.01, atol=1e-30)
     null = (1 - rise - fall) * stats.norm.pdf(z)
     total = null + rise * stats.norm.pdf(z - 2.8) + fall * stats.norm.pdf(z + 2.8)
-    assert_allclose(lvalues, np.append(null / total, np.nan), rtol=1e-4)
+    expected = np.minimum(null / total, slow_local_rates(z, rise, fall))
+    assert_allclose(lvalues, np.append(expected, np.nan), rtol=0.02, atol=1e-30)
 
 
 @given(arrays(float, 20, elements=st.floats(-50, 50)), st.floats(1e-9, 0.45))
@@ -53,6 +70,13 @@ def test_equal_chances_give_benjamini_hochberg(z, chance):
     found = weighted_rule(z, np.full(20, chance), np.full(20, chance))[0]
     plain = stats.false_discovery_control(2 * stats.norm.sf(np.abs(z)))
     assert_allclose(found, plain, rtol=0.02, atol=1e-300)
+
+
+@given(arrays(float, (3, 30), elements=st.floats(0, 1)), LEVELS)
+def test_the_lvalues_of_a_weighted_list_never_contradict_its_level(values, level):
+    qvalues, lvalues = weighted_rule(10 * values[0] - 5, *(0.45 * values[1:] ** 6))
+    listed = qvalues <= level
+    assert lvalues[listed].sum() <= 1.000001 * listed.sum() * qvalues.max(where=listed, initial=0)
 
 
 def test_any_fixed_weights_hold_the_level_on_independent_scores():

@@ -212,6 +212,20 @@ def test_the_order_of_the_columns_does_not_matter(reference):
     assert len(first & second) >= 0.99 * len(first | second) > 400
 
 
+def test_weak_effects_get_lvalues_that_agree_with_the_list_and_the_truth():
+    rng, said, false = np.random.default_rng(0), 0, 0
+    for _ in range(10):
+        truth = np.triu(rng.random((40, 40)) < 0.2, 1)
+        scans = rng.normal(size=(40, 40, 40))
+        scans[20:] += 0.7 * truth * rng.choice([-1, 1], truth.shape)
+        scans = np.triu(scans, 1) + np.triu(scans, 1).mT
+        found = ns.infer_difference(scans, np.repeat(["a", "b"], 20), samples=19, rng=0)
+        edges = found.edges()
+        assert edges.lvalue.sum() <= found.expected_false() + 1e-6
+        said, false = said + edges.lvalue.sum(), false + np.sum(~truth[edges.source, edges.target])
+    assert 0.5 * said < false < 1.3 * said
+
+
 def test_all_that_a_fit_says_comes_from_the_same_evidence():
     data, truth = modules(np.random.default_rng(0), 100, 60, [10] * 3, 0.3)
     found = ns.infer_correlation(data)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr
+lazy from scipy.optimize import isotonic_regression
 
 from ..core.jit import lean
 from ..core.multitest import sorted_bh
@@ -18,6 +19,7 @@ from .pieces import chunks
 NOISE = 0.9  # a pair that is this surely a non-edge is never selected
 EFFECT = 2.8  # weights are made for edges of this z-score, found 4 times in 5 at p = 0.05
 FARTHEST = 38.0  # the z-score of the smallest probability that a number holds
+_MOSTLY_REAL = 0.5  # the highest level at which a list says more of its pairs than their chances do
 
 # Log chances and ranking scores are rounded, so that pairs can be counted instead of sorted.
 _LOG_CHANCES = np.arange(-40, 0.1, 1 / 8)
@@ -87,6 +89,16 @@ def _rank(z: Floats, rise: Floats, fall: Floats, weighed: Ints, ranked: Ints, ou
             out[pair] = place
 
 
+def _local_rates(false: Floats, pairs: Ints) -> Floats:
+    """Return the share of false edges among the `pairs` that each lower cut adds to a list.
+
+    `false` is the expected number in the whole list at each cut, from the lowest cut up. Cuts are
+    pooled until the share falls as the cut rises (Grenander's estimate).
+    """
+    shares = -np.diff(false, append=0) / pairs
+    return isotonic_regression(shares, weights=pairs, increasing=False).x
+
+
 def weighted_rule(
     z: NDArray[Any], rise: NDArray[Any], fall: NDArray[Any]
 ) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -96,6 +108,10 @@ def weighted_rule(
     its own score `z`. Pairs are ranked by ``max(log rise + EFFECT z, log fall - EFFECT z)``. At
     any cut, the expected number of false edges is the sum over all pairs of the probability that
     a standard normal score would pass it. Over the length of the list, that gives the q-value.
+
+    An l-value follows from the pair's chances and score by Bayes' rule. Weak effects and timid
+    chances make that too high, so it is lowered to the share of false edges that the same count
+    leaves at the pair's rank. The l-values of a list then add up to no more than its count.
     """
     weighed, ranked = np.zeros(_LOG_CHANCES.size, np.int64), np.zeros(_CUTS.size, np.int64)
     for scores, up, down in chunks(z, rise, fall):
@@ -108,8 +124,11 @@ def weighted_rule(
     false = ndtr((_LOG_CHANCES[used] - knots[:, None]) / EFFECT) @ weighed[used]
     false = np.exp(np.interp(_CUTS[taken], knots, np.log(false + 1e-310)))
     listed = ranked[taken][::-1].cumsum()[::-1]
-    qvalues = np.full(_CUTS.size + 1, np.nan, rise.dtype)
+    qvalues, ceilings = np.full((2, _CUTS.size + 1), [[np.nan], [1]], rise.dtype)
     qvalues[taken] = np.minimum.accumulate(false / listed).clip(max=1)
-    for [places] in chunks(rise):
-        places[:] = qvalues[places.astype(np.intp)]
+    real = qvalues[taken] <= _MOSTLY_REAL
+    ceilings[taken[real]] = _local_rates(false[real], ranked[taken[real]])
+    for q, absent in chunks(rise, fall):
+        places = q.astype(np.intp)
+        q[:], absent[:] = qvalues[places], np.minimum(absent, ceilings[places])
     return rise, fall

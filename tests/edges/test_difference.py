@@ -374,7 +374,20 @@ def test_a_changed_link_of_a_chain(partial, variables):
         assert_allclose(column(fit, "partial_" * partial + "correlation_y"), pairs(r), atol=1e-5)
 
 
-def test_correlations_in_three_groups_give_fishers_test():
+def direct_pvalue(groups):
+    """Test equal correlations of two columns, against the rows' influence on a common one."""
+    matrices = [np.corrcoef(rows.T) for rows in groups]
+    r, n = np.array([matrix[0, 1] for matrix in matrices]), len(groups[0])
+    form = np.array([[-r.mean(), 1], [1, -r.mean()]]) / 2
+    seen = np.mean([(x @ form @ x) ** 2 for rows in groups for x in stats.zscore(rows)])
+    gaussian = np.mean(
+        [2 * np.trace(form @ m @ form @ m) + np.trace(form @ m) ** 2 for m in matrices]
+    )
+    variance = seen / gaussian * (1 - r.mean() ** 2) ** 2 / (n - 3)
+    return stats.chi2.sf(len(r) * r.var() / variance, len(r) - 1)
+
+
+def test_correlations_in_three_groups_get_the_weaker_of_two_tests():
     data = np.random.default_rng(10).uniform(size=(3, 200, 4))
     data[2, :, 1] += data[2, :, 0]
     table, groups = sparse.csr_array(data.reshape(600, 4)), np.repeat([1, 2, 3], 200)
@@ -382,7 +395,8 @@ def test_correlations_in_three_groups_give_fishers_test():
     r = np.array([pairs(np.corrcoef(part.T)) for part in data])
     assert_allclose([column(fit, f"correlation_{label}") for label in (1, 2, 3)], r)
     fisher = stats.chi2.sf(197 * 3 * np.arctanh(r).var(axis=0), 2)
-    assert_allclose(np.log(column(fit, "pvalue")), np.log(fisher), rtol=0.1)
+    direct = [direct_pvalue(data[..., [i, j]]) for i, j in np.transpose(np.triu_indices(4, 1))]
+    assert_allclose(np.log(column(fit, "pvalue")), np.log(np.maximum(fisher, direct)), rtol=1e-4)
     assert fit.edges(0.01)[["source", "target"]].to_numpy().tolist() == [[0, 1]]
 
 

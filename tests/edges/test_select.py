@@ -38,7 +38,7 @@ def slow_qvalues(z, rise, fall):
 
 
 def slow_local_rates(z, rise, fall):
-    """The slope of the highest convex curve under the false edges, against the list's length."""
+    """Take the slope of the highest convex curve under the false edges, by the list's length."""
     lengths, false = slow_counts(z, rise, fall)
     real = slow_qvalues(z, rise, fall) <= 0.5
     points = [(0, 0), *zip(lengths[real], false[real], strict=True)]

@@ -1,14 +1,16 @@
 """The evidence in a table of observations: each pair's correlation, compared between groups.
 
-Each group is prepared on its own, so its means and variances do not count. The test is that of
-Fisher's z, on as many rows as the pair is worth in each group.
+Each group is prepared on its own, so its means and variances do not count. A pair must pass
+two tests. That of Fisher's z allows for rows that are not independent, but trusts them to be
+Gaussian: a correlation near 1 weighs without limit, though in sparse counts one row can make it.
+The direct test compares the correlations themselves, against the scatter of the pair's own rows.
 """
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import fdtrc, stdtrit
+from scipy.special import chdtrc, ndtri
 
 from ...core.checks import require_memory
 from ...core.errors import InputError, option
@@ -137,31 +139,29 @@ def _overlap(groups: list[Any], r: Floats, i: Index, j: Index) -> Floats | float
     return share * (covariance / (1 - r**2) ** 2).clip(-1, 1)
 
 
-def _freedom(variances: Floats) -> Floats:
-    """Return the degrees of freedom of an F whose tails match those of the groups' spread.
+def _chi_square(values: Floats, variances: Floats) -> tuple[Floats, Floats]:
+    """Return the chi-square statistic of the groups' values, and their weighted mean."""
+    mean = np.sum(values / variances, axis=0) / np.sum(1 / variances, axis=0)
+    return np.sum((values - mean) ** 2 / variances, axis=0), mean
 
-    Fisher's z is not quite normal: its excess kurtosis is twice its variance. That adds to the
-    variance of the spread, and matters far out in the tail, where edges are selected.
+
+def _columns(r: Floats, gaussian: Floats, observed: Floats, names: list[str]) -> dict[str, Floats]:
+    """Return the groups' correlations and their test; for two, the difference and its interval.
+
+    `gaussian` and `observed` are the variances of Fisher's z that the two tests take.
     """
-    contrasts, precisions = len(variances) - 1, 1 / variances
-    added = np.sum(2 * variances * (1 - precisions / precisions.sum(axis=0)) ** 2, axis=0)
-    return np.asarray(4 + 2 * contrasts * (contrasts + 2) / added)
-
-
-def _columns(r: Floats, variances: Floats, names: list[str]) -> dict[str, Floats]:
-    """Return the groups' correlations and their test; for two, the difference and its interval."""
     fisher = np.arctanh(r)
-    spread = (fisher - np.sum(fisher / variances, axis=0) / np.sum(1 / variances, axis=0)) ** 2
-    freedom = _freedom(variances)
-    variances = variances * (1 - 2 / freedom)  # F has a mean above 1, and the spread has not
-    pvalues = fdtrc(len(r) - 1, freedom, np.sum(spread / variances, axis=0) / (len(r) - 1))
+    usual = _chi_square(fisher, gaussian)[0]
+    direct, common = _chi_square(r, observed)
+    weaker = np.minimum(usual, direct / (1 - common**2) ** 2)
     found = dict(zip(names, r, strict=True))
     if len(r) == 2:
-        half = stdtrit(freedom, 0.975) * np.sqrt(variances.sum(axis=0)) / 2
+        variance = gaussian.sum(axis=0) * (usual + 1e-12) / (weaker + 1e-12)
+        half = ndtri(0.975) * np.sqrt(variance) / 2
         found = {"direction": np.where(r[1] < r[0], -1.0, 1.0)} | found
         for name, shift in [("difference", 0), ("lower", -half), ("upper", half)]:
             found[name] = np.tanh(fisher[1] + shift) - np.tanh(fisher[0] - shift)
-    return found | {"pvalue": pvalues}
+    return found | {"pvalue": chdtrc(len(r) - 1, weaker)}
 
 
 def _checked_table(data: Any, groups: Any, options: Options) -> Table:
@@ -221,10 +221,12 @@ def table_evidence(data: Any, labels: Any, options: Options, conditional: bool) 
     usable = (counts.min(axis=0) >= FEWEST_ROWS) & (worth.min(axis=0) > 0)
     if not usable.any():
         raise InputError(f"No two variables vary in {FEWEST_ROWS} rows of each group. Add rows.")
-    variances = np.maximum(1 / (worth - 3).clip(min=0.25), excess / (counts - 3).clip(min=1))
+    variances = np.array(
+        [1 / (worth - 3).clip(min=0.25), (excess + 1e-9) / (counts - 3).clip(min=1)]
+    )
     if not conditional:
         variances = np.maximum(variances - _overlap(prepared, r.mean(axis=0), i, j), variances / 10)
-    variances[:, ~usable] = np.nan
+    variances[..., ~usable] = np.nan
     name = "partial_" * conditional + "correlation"
     places = np.zeros((len(first.all_names),) * 2, dtype=bool)
     places[np.ix_(first.tested, first.tested)] = True
@@ -233,7 +235,9 @@ def table_evidence(data: Any, labels: Any, options: Options, conditional: bool) 
         nodes=first.all_names,
         layout=layout,
         varying=layout.to_pairs(places)[0],
-        columns=_columns(r, variances, [f"{name}_{label}" for label in design.labels]),
+        columns=_columns(
+            r, variances[0], variances[1], [f"{name}_{label}" for label in design.labels]
+        ),
         loadings=loadings,
         contrasts=contrasts_of((members - members.mean(axis=0))[:, 1:]),
         design=design,

@@ -33,3 +33,20 @@ def test_random_groups_of_single_cells_seldom_differ(reference):
         some = table.sample(40, random_state=rng).sample(60, axis=1, random_state=rng)
         found += compared(some, (20, 20)).n_selected(0.1) > 0
     assert found <= 5
+
+
+def test_a_skewed_trait_makes_no_edges_of_sparse_counts():
+    rng = np.random.default_rng(0)
+    counts = np.triu(rng.poisson(0.15, (60, 100, 100)), 1)
+    fit = ns.infer_difference(counts + counts.mT, rng.lognormal(size=60), samples=19, rng=0)
+    assert np.sum(fit.edge_values["pvalue"] < 1e-3) < 1e-3 * 100 * 99
+
+
+def test_choosing_what_to_hold_fixed_adds_no_noise_to_partial_correlations():
+    rng, options = np.random.default_rng(0), {"partial": True, "samples": 19, "n_blocks": 1}
+    fits = (
+        ns.infer_difference(data, np.repeat(["a", "b"], 20), serial=False, rng=0, **options)
+        for data in rng.normal(size=(60, 40, 25))
+    )
+    pvalues = np.array([fit.edge_values["pvalue"][np.triu_indices(25, 1)] for fit in fits])
+    assert 0.007 < np.mean(pvalues < 0.01) < 0.0115

@@ -44,12 +44,15 @@ class Group(NamedTuple):
         The rows that have both ends, and the independent rows that these are worth.
     correlation : ndarray of shape (pairs,), or None
         The pairs' correlations, if those of the series are not to be used.
+    held : int, or ndarray of shape (pairs,)
+        The variables that were held fixed, each of which uses up a row.
     """
 
     ends: Ends
     counts: Floats
     worth: Floats
     correlation: Floats | None = None
+    held: Index | int = 0
 
 
 def _marginal(samples: Any, i: Index, j: Index) -> Group:
@@ -93,9 +96,11 @@ def _conditional(groups: list[Any], i: Index, j: Index) -> list[Group]:
         worth = counts * plain.worth / plain.counts
         if given is not None:
             held = np.sum(given < len(names), axis=1)
-            return Group(lambda k: given_some(values, given[k], i[k], j[k]), counts, worth - held)
+            return Group(
+                lambda k: given_some(values, given[k], i[k], j[k]), counts, worth, held=held
+            )
         left = given_all(values, names, bool(samples.origin["compositional"]))
-        return Group(lambda k: (left[i[k]], -left[j[k]]), counts, worth - len(names) + 2)
+        return Group(lambda k: (left[i[k]], -left[j[k]]), counts, worth, held=len(names) - 2)
 
     return list(map(conditional, groups, complete, strict=True))
 
@@ -218,12 +223,11 @@ def table_evidence(data: Any, labels: Any, options: Options, conditional: bool) 
     r = r.clip(-_LIMIT, _LIMIT)
 
     counts, worth = np.array([g.counts for g in groups]), np.array([g.worth for g in groups])
+    free, worth = counts - groups[0].held, worth - groups[0].held
     usable = (counts.min(axis=0) >= FEWEST_ROWS) & (worth.min(axis=0) > 0)
     if not usable.any():
         raise InputError(f"No two variables vary in {FEWEST_ROWS} rows of each group. Add rows.")
-    variances = np.array(
-        [1 / (worth - 3).clip(min=0.25), (excess + 1e-9) / (counts - 3).clip(min=1)]
-    )
+    variances = np.array([1 / (worth - 3).clip(min=0.25), (excess + 1e-9) / (free - 3).clip(min=1)])
     if not conditional:
         variances = np.maximum(variances - _overlap(prepared, r.mean(axis=0), i, j), variances / 10)
     variances[..., ~usable] = np.nan

@@ -31,17 +31,23 @@ def given_all(values: Floats, names: pd.Index, compositional: bool) -> Floats:
 def neighbours(groups: list[Floats], most: int, i: Index, j: Index) -> Index:
     """Return the variables to hold fixed for each pair, padded with the number of variables.
 
-    They are the `most` that stand out as related to either end, in any group.
+    They are the `most` that stand out as related to either end, in any group, and still do so
+    without the other end. A variable that was chosen with its help would add to the pair's noise.
     """
-    none = len(groups[0])
-    scores = np.zeros((none, none))
-    for values in map(unit_length, groups):
-        sizes = np.abs(ridge_partials(values @ values.T, none / values.shape[1]))
-        np.fill_diagonal(sizes, 0)
-        scores = np.maximum(scores, sizes * 0.6745 / (np.median(sizes) + 1e-300))
-    best = np.argsort(-scores, axis=1)[:, :most]
-    best[np.take_along_axis(scores, best, axis=1) < np.sqrt(1.5 * np.log(none))] = none
-    given = np.sort(np.hstack([best[i], best[j]]), axis=1)
+    none, ends, others = len(groups[0]), np.append(i, j)[:, None], np.append(j, i)[:, None]
+    partials = [ridge_partials(x @ x.T, none / x.shape[1]) for x in map(unit_length, groups)]
+    for matrix in partials:
+        np.fill_diagonal(matrix, 0)
+    usual = [np.median(np.abs(matrix)) / 0.6745 + 1e-300 for matrix in partials]
+    scores = np.max([np.abs(r) / size for r, size in zip(partials, usual, strict=True)], axis=0)
+    best = np.argsort(-scores, axis=1)[ends[:, 0], :most]
+    alone = np.zeros(best.shape)
+    for r, size in zip(partials, usual, strict=True):
+        own, theirs = r[ends, others], r[others, best]
+        without = (r[ends, best] + own * theirs) / np.sqrt((1 - own**2) * (1 - theirs**2))
+        alone = np.maximum(alone, np.abs(without) / size)
+    best[alone < np.sqrt(1.5 * np.log(none))] = none
+    given = np.sort(np.hstack(np.split(best, 2)), axis=1)
     given[(given == i[:, None]) | (given == j[:, None]) | (np.diff(given, prepend=-1) == 0)] = none
     given.sort(axis=1)
     return given[:, : (given < none).sum(axis=1).max()]

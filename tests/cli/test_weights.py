@@ -59,6 +59,13 @@ def test_keep_writes_a_backbone_of_that_size(run):
     assert "--keep 0.2" in run("backbone graph.csv --fdr 1e-12")
 
 
+@pytest.mark.parametrize(("text", "keep"), [("1", 1), ("1.0", 1.0)])
+def test_keep_means_what_it_means_in_python(run, text, keep):
+    run(f"backbone graph.csv --keep {text} --out b.csv")
+    expected = ns.backbone(ns.read_network("graph.csv"), keep=keep)
+    assert len(pd.read_csv("b.csv")) == len(expected.edges())
+
+
 def test_the_backbone_report_names_its_method(run):
     printed = run("backbone graph.csv --method disparity --out b.graphml --report b.html")
     assert "--method strengths" in printed

@@ -22,6 +22,11 @@ File = Annotated[Path, Argument(help="A weighted edge list, adjacency matrix or 
 _KINDS = {"ubcm": "undirected", "bicm": "bipartite"}
 
 
+def _share_or_number(text: str) -> float:
+    """Read --keep as Python would, so that 1 is one edge and 1.0 is all of them."""
+    return int(text) if text.isdecimal() else float(text)
+
+
 def backbone(
     context: Context,
     file: File,
@@ -29,7 +34,11 @@ def backbone(
     fdr: Fdr = 0.05,
     keep: Annotated[
         float | None,
-        Option(help="Keep this share of the edges (0.2), or this number, significant or not."),
+        Option(
+            help="Keep this share of the edges (0.2), or this number (500), significant or not.",
+            parser=_share_or_number,
+            metavar="SIZE",
+        ),
     ] = None,
     method: Annotated[
         Literal["strengths", "disparity"],

@@ -1,8 +1,10 @@
 """The commands, as a user runs them."""
 
 import shlex
+import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import networkx as nx
@@ -17,9 +19,23 @@ import netsieve as ns
 from netsieve.cli import main
 
 
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    """Return a folder with scores, samples and a network."""
+    with chdir(folder := tmp_path_factory.mktemp("inputs")):
+        for line in (
+            "simulate --nodes 30 --seed 1 --out scores.csv --truth-out truth.csv",
+            "simulate samples --graph hub --nodes 20 --n 300 --seed 1 --out data.csv",
+        ):
+            with pytest.raises(SystemExit, match=r"^0$"):
+                main(line.split())
+        ns.write_network(ns.datasets.drosophila().adjacency[:25, :25], "graph.csv")
+    return folder
+
+
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Return a function that runs a command in a folder with scores, samples and a network."""
+def run(inputs, tmp_path, monkeypatch, capsys):
+    """Return a function that runs a command in a copy of that folder."""
 
     def run(line, status=0):
         with pytest.raises(SystemExit) as stop:
@@ -29,9 +45,7 @@ def run(tmp_path, monkeypatch, capsys):
         return printed.err if status else printed.out
 
     monkeypatch.chdir(tmp_path)
-    run("simulate --nodes 30 --seed 1 --out scores.csv --truth-out truth.csv")
-    run("simulate samples --graph hub --nodes 20 --n 300 --seed 1 --out data.csv")
-    ns.write_network(ns.datasets.drosophila().adjacency[:25, :25], "graph.csv")
+    shutil.copytree(inputs, tmp_path, dirs_exist_ok=True)
     return run
 
 
@@ -64,7 +78,7 @@ def test_directed_scores_with_motifs(run):
     run("simulate --nodes 30 --pi 1 --w 0.15 --reciprocity 0.6 --seed 1 --out d.csv")
     assert "--directed" in run("infer d.csv", 1)
     said = run("infer d.csv --directed --motifs --samples 99 --motifs-out m.csv --fdr 0.01")
-    assert "are returned" in said
+    assert "also run the other way" in said
     assert "too few for a lone finding to reach a false discovery rate of 1%" in said
     assert len(pd.read_csv("m.csv")) == 13
 
@@ -146,7 +160,7 @@ def test_the_command_in_a_report_repeats_the_result(run, line):
         BeautifulSoup(Path("my report.html").read_text("utf-8"), "html.parser"),
         Path("out.csv").read_text(),
     )
-    assert page.img
+    assert bool(page.img) == (line.split()[0] not in ("motifs", "project"))  # those are empty
     Path("out.csv").unlink()
     run(page.pre.text.removeprefix("netsieve ").replace("--report 'my report.html'", ""))
     assert Path("out.csv").read_text() == first

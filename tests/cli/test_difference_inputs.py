@@ -141,7 +141,7 @@ def test_constant_edges_are_untested_and_unlabelled_rows_left_out():
 )
 def test_the_command_gives_what_the_library_does(run, expected, line):
     printed = run(f"{line} --groups group --covariates age --out edges.csv")
-    assert "Any difference at all: p = 0.001" in printed
+    assert "any difference at all gives p = 0.001" in printed
     assert "Higher in ill: 3" in printed
     found, wanted = (t.iloc[:, 2:12] for t in (pd.read_csv("edges.csv"), expected.edges()))
     pd.testing.assert_frame_equal(found, wanted, atol=1e-4, check_dtype=False)

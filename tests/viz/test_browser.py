@@ -45,10 +45,12 @@ def report(fit, tmp_path_factory):
     numbers = pd.DataFrame(np.random.default_rng(0).normal(size=(250, 9)) * 1e-5)
     names = pd.DataFrame({"taxon": [f"Faecalibacterium_prausnitzii_{k}" for k in range(250)]})
     table = names.assign(gene="HLA-DRB1").join(numbers.add_prefix("mean_"))
+    words = pd.DataFrame({"motif": ["38 b>a:activates c>a:represses"], "name": "a loop, " * 4})
+    tables = {"Words": words.join(numbers.iloc[:, :6]), "Taxa": table}
     ns.write_report(
         path := tmp_path_factory.mktemp("page") / "report.html",
         fit,
-        Findings("More", [], {"Taxa": table}),
+        Findings("More", ["Pass --no-rank-transform to keep the values. " * 12], tables),
     )
     return path
 
@@ -197,9 +199,15 @@ def test_the_print_is_whole_and_legible(page, tmp_path):
     text = " ".join(printed.itertext())
     assert re.findall(r"Faecalibacterium_prausnitzii_(\d+)", text) == list(map(str, range(250)))
     assert text.count("HLA-DRB1") == 250
+    assert text.count("--no-rank-transform") == 12
     assert "Discoveries by level" in text
     assert "Explore the network" not in text
     assert page.locator(".table").last.locator("tbody tr").count() == 20
+
+
+def test_long_words_push_no_column_out_of_sight(page):
+    table = page.locator(".table", has_text="Words").locator(".scroll")
+    assert table.evaluate("box => box.scrollWidth - box.clientWidth") == 0
 
 
 def test_a_reader_with_a_phone(visit, report):

@@ -89,7 +89,7 @@ def test_an_empty_report_shows_no_empty_table_or_network(run):
     assert command in printed
     assert not {"r.html", "pairs.csv"} & set(shlex.split(command))
     assert not page.table
-    assert [figure.text for figure in page("figure")] == ["The null model meets the degrees."]
+    assert not page.figure
 
 
 def test_an_empty_list_ranks_no_nodes_but_can_rank_all_pairs(run):
@@ -164,6 +164,20 @@ def test_a_ladder_says_which_motifs_turn(clustered):
     assert [name for name in table.index if f"{name} (" in line] == turned.tolist()
     assert {"man", "DBCM", "RBCM"} <= set(found.terms)
     assert "false discovery rate of 5%" in " ".join(found.methods)
+
+
+def test_a_test_of_nothing_that_varies_draws_nothing():
+    found = describe_tests([ns.motif_test(1 - np.eye(4), samples=19, rng=0)])
+    assert not found.figures
+    assert [table.index.tolist() for table in found.tables.values()] == [["M13"]]
+
+
+def test_a_cut_table_names_an_option_that_gives_all_of_it(run):
+    series = np.random.default_rng(0).normal(size=(100, 40))
+    series[1:, 20:] += series[:-1, :20]
+    pd.DataFrame(series).add_prefix("g").to_csv(FILE, index=False)
+    cuts = [line for line in run(["lagged", FILE]).splitlines() if line.startswith("... and")]
+    assert [line.split()[4] for line in cuts] == ["--out", "--report"]
 
 
 def test_a_report_explains_its_columns_and_gives_the_level(clustered, tmp_path):

@@ -28,6 +28,16 @@ def case():
     return ns.infer_graph(pd.DataFrame(draw.scores, names, names), rng=0), draw
 
 
+def test_the_names_of_ranked_nodes_do_not_overlap():
+    data = ns.simulate_gaussian("hub", n=60, p=40, marginal=True, rng=0).data
+    found = ns.stability(data, ns.infer_correlation, repeats=2, rng=0)
+    ax = ns.plots.node_ranks(found, ax=Figure((3.4, 3.2), layout="constrained").add_subplot())
+    ax.figure.draw_without_rendering()
+    boxes = [name.get_window_extent() for name in ax.get_yticklabels()]
+    assert len(boxes) > 10
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
 def test_heat_maps_are_ordered_by_block(case, ax):
     fit, draw = case
     order = np.ix_(*[np.argsort(fit.labels, kind="stable")] * 2)
@@ -112,7 +122,7 @@ def test_the_report_is_one_offline_page_that_keeps_names_as_text(case, tmp_path)
     assert page.find("td", string=MARKUP)
     for words in [f"{fit.n_selected()} edges", "seed 7", ns.__version__, "Kilian", "Saracco"]:
         assert words in page.text
-    assert len(page("img")) == 11  # the projection is empty, and has no network
+    assert len(page("img")) == 10  # the projection is empty, and has none
     for image in page("img"):
         head, data = image["src"].split(",")
         assert head == "data:image/svg+xml;base64"

@@ -163,7 +163,7 @@ class Run(logging.Handler):
             if step := found.next_step:
                 self._say(f"{step.purpose}, run:")
                 self.console.print(f"  {printable(step.code)}", soft_wrap=True)  # to paste whole
-            self._tables(found.tables)
+            self._tables(found.tables, first=found is sections[0])
             self._say(*[""] * bool(found.terms), *map(": ".join, found.terms.items()))
             self._say(*[""] * bool(found.diagnostics), *found.diagnostics)
         if written:
@@ -195,8 +195,8 @@ class Run(logging.Handler):
         for line in lines:
             self.console.print(printable(line), soft_wrap=not self.console.is_terminal)
 
-    def _tables(self, tables: Mapping[str, Any]) -> None:
-        for caption, table in tables.items():
+    def _tables(self, tables: Mapping[str, Any], first: bool) -> None:
+        for place, (caption, table) in enumerate(tables.items()):
             header, rows, numeric = as_text(table, _ROWS)
             if not rows:
                 continue
@@ -208,4 +208,5 @@ class Run(logging.Handler):
                 line = "  ".join(pad + cell if right else cell + pad for cell, pad, right in cells)
                 self.console.print(line.rstrip(), style="bold" * (row is header), soft_wrap=True)
             if len(table) > _ROWS:
-                self._say(f"... and {len(table) - _ROWS:,} more. --out writes them all.")
+                where = "--out writes" if first and not place else "--report shows"
+                self._say(f"... and {len(table) - _ROWS:,} more. {where} them all.")

@@ -21,9 +21,9 @@ def add_difference(found: Findings, fit: EdgeFit, fdr: float) -> None:
     origin = fit.origin
     found.title, effect, who = _question(origin)
     found.summary[:0] = [
-        f"Tested: {who}.",
-        f"Any {effect} at all: p = {origin['global_pvalue']:.3g}, from {origin['samples']:,} "
-        "permutations.",
+        f"The test is of {who}.",
+        f"A separate test of whether there is any {effect} at all gives "
+        f"p = {origin['global_pvalue']:.3g}, from {origin['samples']:,} permutations.",
     ]
     if fit.n_selected(fdr):
         found.summary.insert(3, _directions(fit, fdr))

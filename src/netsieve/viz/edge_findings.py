@@ -14,7 +14,7 @@ from ..edges.fit import EdgeFit
 from .difference_findings import add_difference
 from .directed_findings import add_directed
 from .empty import closest, pair, ranking
-from .findings import Figure, Findings, at_level, count
+from .findings import Figure, Findings, at_level, count, joined
 from .rule_findings import add_rule
 lazy from ..edges.stability import Stability
 
@@ -57,13 +57,15 @@ def describe_fit(fit: EdgeFit, fdr: float = 0.1, truth: Any = None) -> Findings:
             f"Benjamini-Hochberg: {theirs.fdp:.1%} and {np.nan_to_num(theirs.tdp):.1%}."
         )
     found.tables["Edges, surest first"] = _shown(fit, edges)
-    found.details = lambda: _details(fit, fdr)
+    if fit.n_blocks > 1 or fit.column_labels is not None:
+        found.details = lambda: {"Blocks": fit.blocks()}
     found.figures = _figures(fit, fdr, truth, len(edges))
     if isinstance(fit, NoisySBMFit) and fit.icl is not None:
         found.diagnostics.append(f"The integrated completed likelihood is {fit.icl:,.2f}.")
     elif fit.posterior is not None and fit.converged:
         found.diagnostics.append(
-            f"Two independent chains agree: their l-values differ by {fit.disagreement:.3f}."
+            "Two independent runs of the fit agree: on average, their probabilities of an edge "
+            f"differ by {fit.disagreement:.3f}."
         )
     if fit.n_untested and not _has_regulators(fit):  # there, most pairs are no candidates
         found.diagnostics.append(f"{count(fit.n_untested, 'pair')} had no score, and no test.")
@@ -122,54 +124,43 @@ def describe_stability(table: Stability) -> Findings:
     found.tables = {"Edges, most stable first": table, "Nodes, strongest first": table.nodes}
     found.terms = {
         "stability": "The share of subsamples that list the pair, or keep the node near its rank.",
-        "lower": "With upper, the range of a node's rank in 90% of the subsamples.",
-        "upper": "The other end of that range.",
+        "listed": "Whether the pair is an edge when the whole table is used.",
+        "strength": "The summed size of a node's edges.",
+        "lower": "The lower end of the range in which a node's rank lay in 90% of the subsamples.",
     }
     found.figures = [
         Figure("stability", (table,), "Edges to the right of the dotted line are stable."),
-        Figure("node_ranks", (table,), "Nodes whose ranges overlap could change places."),
+        Figure(
+            "node_ranks",
+            (table,),
+            "The strongest nodes. Those whose ranges overlap could change places.",
+        ),
     ]
     return found
 
 
 def _summary(fit: EdgeFit, fdr: float, edges: int, baseline: int) -> list[str]:
     tested = count(fit.n_tested, f"tested {'direction' if fit.directed else 'pair'}")
-    level = at_level(fdr)
-    first = f"No edge among {tested}, {level}."
-    if edges:
-        false = f"on average, {fit.expected_false(fdr):,.1f} of them are false"
-        first = f"{count(edges, 'edge')} among {tested}, {level}: {false}."
-    plain = f"under a null that is {describe(fit.null)}, which ignores the structure"
-    if "pvalue" in fit.edge_values:
-        plain = "on the p-values, which ignores the structure"
-    elif fit.origin.get("statistic") in ("graph", "regulators", "lagged"):
-        plain = "on the scores, which takes the likely edges for certain"
-    lines = [first, f"Benjamini-Hochberg {plain}, selects {baseline:,}."]
+    first = f"{count(edges, 'edge') if edges else 'No edge'} among {tested}, {at_level(fdr)}"
+    if edges > 1:
+        first += f": on average, {fit.expected_false(fdr):,.1f} of them are false"
+    given = not fit.origin.get("statistic") and "pvalue" not in fit.edge_values
+    null = f", with a null that is {describe(fit.null)}," * given
+    lines = [
+        f"{first}.",
+        f"For comparison, the usual Benjamini-Hochberg procedure{null} selects {baseline:,}.",
+    ]
     sides = {"rows" if fit.layout.bipartite else "nodes": fit.labels, "columns": fit.column_labels}
     for name, labels in sides.items():
-        if labels is None:
-            continue
-        sizes = np.bincount(labels)
-        listed = f", of sizes {', '.join(map(str, sizes))}" * (sizes.size > 1)
-        lines.append(f"The {labels.size:,} {name} form {count(sizes.size, 'block')}{listed}.")
+        if labels is not None and (sizes := np.bincount(labels)).size > 1:
+            lines.append(
+                f"The {labels.size:,} {name} fall into {sizes.size} blocks, or groups that are "
+                f"linked alike, of sizes {joined(list(map(str, sizes)))}."
+            )
     returned = fit.reciprocity if edges and not _has_regulators(fit) else None
     if returned is not None and not np.isnan(returned.mean):
-        lines.append(f"The share of latent edges that are returned is {returned}.")
+        lines.append(f"The estimated share of edges that also run the other way is {returned}.")
     return lines
-
-
-def _details(fit: EdgeFit, fdr: float) -> dict[str, pd.DataFrame]:
-    blocks = {"Blocks": fit.blocks()} if fit.n_blocks > 1 or fit.column_labels is not None else {}
-    return {"Edges by level": _levels(fit, fdr), **blocks}
-
-
-def _levels(fit: EdgeFit, fdr: float) -> pd.DataFrame:
-    levels = sorted({0.01, 0.05, 0.1, 0.2, fdr})
-    counts = {
-        "netsieve": [fit.n_selected(level) for level in levels],
-        "Benjamini-Hochberg": [fit.n_selected(level, baseline=True) for level in levels],
-    }
-    return pd.DataFrame({"false discovery rate": levels, **counts})
 
 
 def _has_regulators(fit: EdgeFit) -> bool:
@@ -184,7 +175,7 @@ def _figures(fit: EdgeFit, fdr: float, truth: Any, edges: int) -> list[Figure]:
     """Return the figures. Those that show edges show the listed ones, so an empty list has none."""
     network = "The edges, coloured as in the legend, and wider if larger."
     shares = "The share of the pairs within and between blocks that are listed as edges."
-    scores = "The scores of all pairs, with what the fit expects of those that are no edge (null)."
+    scores = "The scores of all pairs. The curve of the null shows what chance alone would give."
     order = ", with the nodes ordered by block" * (fit.n_blocks > 1)
     figures = [
         (
@@ -218,7 +209,7 @@ def _table_methods(origin: Mapping[str, Any]) -> list[str]:
         "centred": "Means that had been removed beforehand cost their degrees of freedom.",
         "covariates": f"These were regressed out: {', '.join(origin.get('covariates', ()))}.",
         "outliers": f"{count(len(origin.get('outliers', ())), 'outlying row')} got less weight.",
-        "missing": f"{count(origin.get('missing', 0), 'cell')} had no value. Every row was used.",
+        "missing": f"{count(origin.get('missing', 0), 'cell')} had no value; their rows were kept.",
         "subjects": f"The rows of each of {count(origin.get('subjects', 0), 'subject')} counted as "
         "related, by the variables' intraclass correlations.",
         "serial": "Serial dependence was allowed for by Bartlett's formula, pair by pair.",

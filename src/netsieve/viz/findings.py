@@ -9,8 +9,7 @@ import pandas as pd
 from ..core.results import with_row_labels
 
 SOURCES = {
-    "genovese": "Genovese, Roeder and Wasserman (2006). False discovery control with p-value "
-    "weighting. Biometrika 93, 509-524.",
+    "genovese": "Genovese, Roeder and Wasserman 2006, doi:10.1093/biomet/93.3.509.",
     "rebafka": "Rebafka, Roquain and Villers 2019, arXiv:1907.10176.",
     "kilian": "Kilian, Rebafka and Villers 2024, arXiv:2402.19021.",
     "epskamp": "Epskamp, Borsboom and Fried 2018, doi:10.3758/s13428-017-0862-1.",

@@ -11,6 +11,9 @@ from .findings import Findings
 _COLUMNS = {
     "score": "The evidence for an edge. The further it is from 0, the stronger the evidence.",
     "partial_correlation": "The correlation of two variables when the others are held fixed.",
+    "coefficient": "How far the target moves as the source rises by one, in standard deviations.",
+    "lag": "The likeliest delay from source to target, in steps.",
+    "difference": "The value in the second group minus that in the first.",
     "direction": "1 if the edge rises, and -1 if it falls.",
     "lower": "The lower end of the effect's 95% interval, which ignores that it was selected.",
     "upper": "The upper end of that interval.",
@@ -51,6 +54,8 @@ _KEPT = {
     "DBCM": "each node's numbers of links out and in",
     "RBCM": "each node's numbers of one-way links out, one-way links in and mutual links",
     "BiCM": "each node's number of links",
+    "BiWCM": "the total weight at each node",
+    "ContinuousBiWCM": "the total weight at each node",
 }
 _MAN = (
     "The code of a pattern of three nodes. Its digits count the mutual, one-way (asymmetric) and "
@@ -71,7 +76,7 @@ def model_terms(models: Iterable[str]) -> dict[str, str]:
     wanted = {name.lower() for name in models}
     return {
         name: f"The {meaning}: random graphs that keep "
-        f"{_KEPT.get(name, 'the total weight at each node')}."
+        f"{_KEPT.get(name, 'the number of links and their total weight at each node')}."
         for name, meaning in _MODELS.items()
         if name.lower() in wanted
     }
@@ -83,9 +88,7 @@ def motif_terms(facts: Mapping[str, Any]) -> dict[str, str]:
         return {"M1 to M13": "The 13 ways in which three nodes can be connected.", "man": _MAN}
     if "names" not in facts:
         return {}
-    terms = {
-        "motif": "A small pattern of links. Its number identifies its shape, which a report draws."
-    }
+    terms = {"motif": "A small pattern of links. Its number identifies its shape."}
     if facts["kind"] == "bipartite":
         terms["2x3 110/011"] = (
             "A motif of 2 nodes on one side and 3 on the other. Each of the first has a group of "

@@ -26,7 +26,6 @@ from .motif_words import (
 )
 
 _TITLE = "Which patterns are surprising"
-_FEW = 3  # motifs of a long list that a sentence names
 _WAYS = {1: "too common", -1: "too rare"}
 
 
@@ -38,14 +37,10 @@ def _findings(rows: pd.DataFrame, facts: Facts, fdr: float) -> dict[str, pd.Data
     return {f"{words} than expected": part for words, part in parts.items() if len(part)}
 
 
-def _most(rows: pd.DataFrame) -> int:
-    return len(rows) if len(rows) <= MOST_IN_ORDER else _FEW
-
-
 def _named_findings(rows: pd.DataFrame, facts: Facts, fdr: float) -> list[str]:
     ratio = "ratio" if are_motifs(facts) else None
     return [
-        f"{words} ({len(part):,}): {listed(part, facts, ratio, _most(part))}."
+        f"{words} ({len(part):,}): {listed(part, facts, ratio)}."
         for words, part in _findings(rows, facts, fdr).items()
     ]
 
@@ -71,7 +66,7 @@ def _tables(table: pd.DataFrame, fdr: float) -> dict[str, pd.DataFrame]:
     named, null = with_codes(table), table.attrs["title"]
     rows = named.loc[shown(table).index]
     parts = _findings(rows, table.attrs, fdr) if len(rows) > MOST_IN_ORDER else {}
-    parts = parts or {"Observed": rows if len(rows) else named.head(MOST_IN_ORDER)}
+    parts = parts or {"Observed": rows if len(rows) else named[named["observed"] != 0]}
     if (loops := _signed_loops(named)) is not None:
         parts["Signed feed-forward loops"] = loops
     return {f"{words}, against the {null}": part for words, part in parts.items()}
@@ -96,10 +91,6 @@ def describe_tests(tables: Sequence[pd.DataFrame], fdr: float = 0.05) -> Finding
             found.tables[caption + f" ({len(found.tables) + 1})" * (caption in found.tables)] = part
         found.terms |= model_terms([facts["null"]]) | motif_terms(facts)
         found.diagnostics += [note for note in facts["notes"] if note not in found.diagnostics]
-        found.diagnostics.append(
-            f"{null} chain: {facts['steps']:,} steps between samples, {facts['acceptance']:.0%} "
-            f"accepted; the largest autocorrelation is {facts['autocorrelation']:.2f}."
-        )
         found.methods.append(
             f"The graph was compared with {facts['samples']:,} rewired graphs with the same "
             f"{facts['kept']}: the {facts['null'].upper()} (Squartini and Garlaschelli 2011) given "
@@ -107,6 +98,7 @@ def describe_tests(tables: Sequence[pd.DataFrame], fdr: float = 0.05) -> Finding
             "Besag and Clifford (1989)."
         )
         if "draws" in facts:
+            found.terms["lower"] = "The lower end of the 90% interval for the hidden graph's count."
             found.methods.append(
                 "Each link counted by its posterior probability, and was rewired among links of "
                 "like probability. The calibration of these p-values rests on simulation."
@@ -119,7 +111,7 @@ def describe_tests(tables: Sequence[pd.DataFrame], fdr: float = 0.05) -> Finding
     found.next_step = after_tests("motif_test" if are_motifs(facts) else "metric_test", tables, fdr)
     families: dict[Any, list[pd.DataFrame]] = {}
     for table in tables:
-        if "man" in table.attrs or "size" in table.attrs:
+        if ("man" in table.attrs or "size" in table.attrs) and len(varying(table)):
             key = [table.attrs.get(name) for name in ("size", "edge_types", "node_types")]
             families.setdefault(repr(key), []).append(table)
     caption = (
@@ -151,9 +143,8 @@ def _turns(signs: pd.DataFrame, facts: Facts) -> list[str]:
     for rung in signs:
         for sign, way in _WAYS.items():
             if len(part := signs[(before[rung] == sign) & (signs[rung] == -sign)]):
-                names = listed(part, facts, most=_most(part))
                 lines.append(
-                    f"Once the random graphs keep the {rung}, {names} "
+                    f"Once the random graphs keep the {rung}, {listed(part, facts)} "
                     f"turn{'s' * (len(part) == 1)} from {way} to {_WAYS[-sign]}."
                 )
     return lines
@@ -177,11 +168,11 @@ def _ladder_summary(rows: pd.DataFrame, facts: Facts) -> list[str]:
         lines.append(closest_row(pd.concat(tests), facts))
     for rung in stricter:
         if len(part := rows[rows["explained_by"] == rung]):
-            lines.append(f"Explained by {rung}: {listed(part, facts, most=_most(part))}.")
+            lines.append(f"Explained by {rung}: {listed(part, facts)}.")
     lines += _turns(signs, facts)
     for sign, way in _WAYS.items():
         if len(part := rows[signs[top] == sign]):
-            names = listed(part, facts, f"ratio_{top}", _most(part))
+            names = listed(part, facts, f"ratio_{top}")
             lines.append(f"With the {joined(list(signs))} kept, these are {way}: {names}.")
     return lines
 

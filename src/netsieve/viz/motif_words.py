@@ -15,6 +15,7 @@ from .findings import Step, at_level, joined
 from .leading import clearest_first
 
 type Facts = Mapping[Any, Any]
+_FEW = 3  # rows that a sentence names, if they are many or their names are codes
 
 
 def with_codes(table: pd.DataFrame) -> pd.DataFrame:
@@ -55,10 +56,9 @@ def called(label: Any, facts: Facts, ratio: float | None = None) -> str:
     return f"{name} ({', '.join(filter(None, about))})" if any(about) else name
 
 
-def listed(
-    rows: pd.DataFrame, facts: Facts, ratio: str | None = None, most: int = MOST_IN_ORDER
-) -> str:
+def listed(rows: pd.DataFrame, facts: Facts, ratio: str | None = None) -> str:
     """Name the first rows, with their values in the column `ratio`, and count the others."""
+    most = _FEW if "names" in facts or len(rows) > MOST_IN_ORDER else MOST_IN_ORDER
     words = [
         called(label, facts, row[ratio] if ratio else None)
         for label, row in rows.head(most).iterrows()
@@ -77,9 +77,9 @@ def closest_row(rows: pd.DataFrame, facts: Facts) -> str:
 def correction(fdr: float) -> str:
     """Return the methods' sentences on the level."""
     return (
-        f"Patterns were selected {at_level(fdr)}. Q-values are Benjamini-Hochberg's, over the rows "
-        f"that can vary. Among more than {MOST_UNPOOLED} rows they come from the ranks of all rows "
-        "pooled."
+        f"Patterns were selected {at_level(fdr)}, by the Benjamini-Hochberg procedure on those "
+        f"that can vary. If more than {MOST_UNPOOLED} could, their ranks among the random graphs "
+        "were pooled first."
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from ..core.cleaning import Cleaning
 from ..patterns.table import varying
 from .empty import closest, pair, ranking
-from .findings import Figure, Findings, count
+from .findings import Figure, Findings, at_level, count, joined
 from .glossary import model_terms, motif_terms
 from .motif_words import with_codes
 lazy from ..nullmodels.catalogue import compare
@@ -28,6 +28,14 @@ def describe_scores(table: pd.DataFrame) -> Findings:
 
 def _cleaned(cleaning: Cleaning) -> list[str]:
     return [f"Input: {cleaning}."] if str(cleaning) else []
+
+
+def _fit_of(model: Any) -> str:
+    return f"The fitted {model.name} misses the values that it keeps by {model.residual:.1e}."
+
+
+def _kept_by(model: Any) -> str:
+    return joined([name.replace("_", " ") for name in model.sequence_names()])
 
 
 def criteria(models: Sequence[Any]) -> list[pd.DataFrame]:
@@ -72,11 +80,10 @@ def describe_models(models: Sequence[Any]) -> Findings:
         columns = ["log_likelihood", "parameters", "aic", "aicc", "bic", f"weight_{by}"]
         found.tables[f"Models of the {what} (lower criteria are better)"] = table[columns]
     for model in models:
-        steps = count(model.iterations, "step")
-        found.diagnostics.append(f"{model.name}: residual {model.residual:.1e} after {steps}.")
+        found.diagnostics.append(_fit_of(model))
         caption = f"Every point is on the line if the {model.name} meets its constraints."
         found.figures.append(Figure("constraints", (model,), caption))
-        found.methods.append(f"The {model.name} constrains: {', '.join(model.sequence_names())}.")
+        found.methods.append(f"The {model.name} keeps each node's {_kept_by(model)}.")
     found.diagnostics += _cleaned(models[0].cleaning)
     found.methods.insert(
         0,
@@ -92,7 +99,7 @@ def describe_projection(projection: Any, fdr: float | None = None) -> Findings:
     edges, null = projection.edges(fdr), projection.null
     summary = (
         f"{len(edges):,} of the {projection.n_tests:,} pairs of {projection.side} share more "
-        f"neighbours than their degrees explain, at a false discovery rate of {100 * fdr:g}%."
+        f"neighbours than their degrees explain, {at_level(fdr)}."
     )
     method = (
         "Each pair's number of shared neighbours was tested against the bipartite configuration "
@@ -103,15 +110,13 @@ def describe_projection(projection: Any, fdr: float | None = None) -> Findings:
         "Validated projection",
         [summary],
         {"Validated pairs, surest first": edges},
-        figures=[Figure("constraints", (null,), "The null model meets the degrees.")],
-        diagnostics=[f"BiCM: residual {null.residual:.1e}.", *_cleaned(null.cleaning)],
+        figures=[Figure("network", (projection, fdr), "The validated pairs.")] * bool(len(edges)),
+        diagnostics=[_fit_of(null), *_cleaned(null.cleaning)],
         methods=[method],
         sources=["saracco"],
         terms=model_terms([null.name]),
     )
-    if len(edges):
-        found.figures.insert(0, Figure("network", (projection, fdr), "The validated pairs."))
-    else:
+    if edges.empty:
         found.summary += _why_no_pair(projection)
         found.next_step = ranking("projection")
     return found
@@ -137,9 +142,9 @@ def describe_samples(
     how = "exactly" if rewired else "on average"
     method = (
         f"{count(len(graphs), 'graph')} came from the {model.name} (Squartini and Garlaschelli "
-        f"2011), which keeps these {how}: {', '.join(model.sequence_names())}."
+        f"2011), which keeps each node's {_kept_by(model)} {how}."
     )
-    size = f"They have {len(edges) / len(graphs):,.1f} edges on average"
+    size = f"The mean number of edges is {len(edges) / len(graphs):,.1f}"
     size += "" if model.graph is None else f"; the observed graph has {model.graph.n_edges:,}"
     return Findings(
         "Random networks",

@@ -7,9 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..edges.stability import STABLE, Stability
-from .style import BLUE, GREY, axes, legend, shortened, title, type_size
+from .style import BLUE, GREY, axes, legend, room, shortened, title, type_size
 
-_NAMED = 40  # rows that have room for their names
+_NAMED = 40  # rows, at most
+
+
+def _room_for_names(ax: Axes) -> int:
+    """Return how many rows can be named, at 9 points each, between the title and the legend."""
+    return int(np.clip((room(ax)[1] - 70) // 9, 1, _NAMED))
 
 
 def _name_rows(ax: Axes, names: list[str]) -> None:
@@ -24,7 +29,7 @@ def _size(rows: int) -> tuple[float, float]:
 def stability(result: Stability, *, ax: Axes | None = None) -> Axes:
     """Draw how often each edge returned, and each other pair that came up at least half the time.
 
-    Up to 40 pairs are named.
+    The pairs are named if they are at most 40, and the axes have room.
 
     Parameters
     ----------
@@ -48,7 +53,8 @@ def stability(result: Stability, *, ax: Axes | None = None) -> Axes:
     """
     shown = result[result["listed"] | (result["stability"] >= 0.5)]
     shown = shown.sort_values("stability", ascending=False, kind="stable")
-    ax, named, listed = axes(ax, _size(len(shown))), len(shown) <= _NAMED, shown["listed"].values
+    ax = axes(ax, _size(len(shown)))
+    named, listed = len(shown) <= _room_for_names(ax), shown["listed"].values
     places, shares = np.arange(len(shown)) + (not named), shown["stability"].to_numpy()
     style: dict[str, Any] = {
         "markersize": 4 if named else 2,
@@ -77,7 +83,9 @@ def stability(result: Stability, *, ax: Axes | None = None) -> Axes:
 
 
 def node_ranks(result: Stability, *, ax: Axes | None = None) -> Axes:
-    """Draw the ranks of the 40 strongest nodes, each with its range in 90% of the subsamples.
+    """Draw the ranks of the strongest nodes, each with its range in 90% of the subsamples.
+
+    It draws 40 nodes, or as many as the axes have room for.
 
     Parameters
     ----------
@@ -99,8 +107,9 @@ def node_ranks(result: Stability, *, ax: Axes | None = None) -> Axes:
     >>> ns.plots.node_ranks(found, ax=Figure().add_subplot()).get_xlabel()
     'rank by strength'
     """
-    nodes = result.nodes.head(_NAMED)
-    ax, places = axes(ax, _size(len(nodes))), np.arange(len(nodes))
+    ax = axes(ax, _size(min(len(result.nodes), _NAMED)))
+    nodes = result.nodes.head(_room_for_names(ax))
+    places = np.arange(len(nodes))
     ax.hlines(places, nodes["lower"], nodes["upper"], GREY, label="90% of the subsamples")
     ax.plot(nodes["rank"], places, "o", color=BLUE, markersize=4, label="whole table")
     _name_rows(ax, shortened(nodes["node"].tolist()))

@@ -14,7 +14,7 @@ from ..patterns.backbones import Backbone
 from ..patterns.table import shown, too_few_samples, varying
 from ..subgraphs.links import adjacency_of, links_of
 from .empty import closest, pair
-from .findings import Figure, Findings, Step, count
+from .findings import Figure, Findings, Step, at_level, count
 from .glossary import model_terms, motif_terms
 from .motif_words import after_tests, closest_row, correction, listed, with_codes
 
@@ -30,6 +30,10 @@ _METHODS = {
         "Boguna and Vespignani 2009, doi:10.1073/pnas.0808904106)."
     ),
 }
+_STATISTICS = {
+    "flux": "The total weight of a motif's links, summed over all its copies.",
+    "intensity": "The geometric mean of a motif's weights, summed over all its copies.",
+}
 _TAILS = {
     "lognormal": "as lognormal weights or Poisson counts do",
     "lighter": "with a lighter tail than lognormal weights have",
@@ -42,10 +46,10 @@ def describe_backbone(backbone: Backbone, fdr: float | None = None) -> Findings:
     network, level = backbone.network, fdr or backbone.fdr
     backbone = replace(backbone, fdr=level)
     edges = backbone.edges()
-    rate = f"false discovery rate of {100 * level:g}%"
     found = Findings("Backbone", [], {"Heavy edges, surest first": edges})
+    found.terms["strength"] = "The total weight of a node's edges."
     if backbone.method == "disparity":
-        claim = f"pass the disparity filter, at a nominal {rate}"
+        claim = f"pass the disparity filter, nominally {at_level(level)}"
         found.diagnostics.append(
             Message(
                 "The disparity filter judges an edge by one end. Where strengths are uneven, far "
@@ -55,7 +59,7 @@ def describe_backbone(backbone: Backbone, fdr: float | None = None) -> Findings:
             )
         )
     else:
-        claim = f"are heavier than their ends' strengths explain, at a {rate}"
+        claim = f"are heavier than their ends' strengths explain, {at_level(level)}"
         tail = _TAILS[max(backbone.laws, key=backbone.laws.__getitem__)]
         found.diagnostics.append(f"The weights stray from their predictions {tail}.")
     correction = f"The Benjamini-Hochberg correction covered all edges, at level {level:g}."
@@ -136,7 +140,7 @@ def describe_reconstruction(model: Reconstruction) -> Findings:
         "Reconstruction",
         summary,
         {"The strongest nodes": nodes.nlargest(15, model.constraint_names[0])},
-        figures=[Figure("constraints", (model,), "The model meets the strengths.")],
+        figures=[Figure("constraints", (model,), "Each node's given and expected strengths.")],
         diagnostics=[f"The expected strengths are off by a share of {model.residual:.1e} at most."],
         methods=[method],
     )
@@ -150,7 +154,7 @@ def describe_weight_tests(tables: Sequence[pd.DataFrame], fdr: float = 0.05) -> 
         what, sure = facts.get("statistic", "metric"), rows[rows["qvalue"] <= fdr]
         verdict = too_few_samples(table, fdr) or (
             f"{len(sure)} of {count(len(rows), 'value')} stand out against the {null}, "
-            f"at a false discovery rate of {100 * fdr:g}%."
+            f"{at_level(fdr)}."
         )
         found.summary.append(Message(f"By {what}, ", verdict))
         higher = sure["observed"] > sure["expected"]
@@ -159,6 +163,7 @@ def describe_weight_tests(tables: Sequence[pd.DataFrame], fdr: float = 0.05) -> 
                 found.summary.append(f"{word} than expected: {listed(part, facts)}.")
         if sure.empty:
             found.summary.append(closest_row(rows, facts))
+        found.terms |= {what: _STATISTICS[what]} if what in _STATISTICS else {}
         found.terms |= model_terms([null]) | motif_terms(facts)
         found.tables[f"The {what} against the {null}"] = with_codes(table).loc[shown(table).index]
         notes = [note for note in facts["notes"] if note not in facts["reading"]]
@@ -166,7 +171,7 @@ def describe_weight_tests(tables: Sequence[pd.DataFrame], fdr: float = 0.05) -> 
             f"The graph was compared with {facts['samples']:,} graphs with the same "
             f"{facts['kept']}: the {null} (Parisi, Squartini and Garlaschelli 2020, "
             "doi:10.1088/1367-2630/ab74a7; Di Vece, Pijpers and Garlaschelli 2024, "
-            f"doi:10.1038/s41598-024-53655-3) given those. P-values are {facts['alternative']}, "
+            f"arXiv:2305.12179) given those. P-values are {facts['alternative']}, "
             "from the Monte Carlo test of Besag and Clifford (1989)."
         )
         found.diagnostics = list(dict.fromkeys([*found.diagnostics, *notes]))

@@ -1,6 +1,6 @@
 """The graph sampler on real tables: known graphs, reproducibility, and speed.
 
-python benchmarks/ggm.py [truth|reproducible|speed|genome ...]
+python benchmarks/ggm.py [truth|hidden|reproducible|speed|genome ...]
 
 `truth` needs scikit-learn. The rates are in ``drawn.py ggm`` and ``edges_reference.py graphs``.
 """
@@ -12,7 +12,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from drawn import real
+from drawn import pick, real
+from drawn_tables import graphical
 from harness import REFERENCE, peak, run_sections, seconds, timing
 from peers import genie3
 from scipy import stats
@@ -55,6 +56,32 @@ def truth():
         yield {"table": name} | {
             method: average_precision_score(true, (x + x.T)[pairs]) for method, x in scores.items()
         }
+
+
+def hidden():
+    """Add hidden causes to known graphs, and judge the lists with and without those held fixed."""
+    rng = np.random.default_rng(2)
+    for count in 0, 1, 3:
+        rates = []
+        for _ in range(150):
+            n, p = pick(rng, 40, 100, 300), pick(rng, 15, 40, 100)
+            structure = pick(rng, "random", "band", "hubs", "scale-free", "small world")
+            matrix, graph = graphical(structure, np.tanh(pick(rng, 2.5, 4, 6) / n**0.5), p, rng)
+            loadings = rng.normal(pick(rng, 0, 0.6), pick(rng, 0.3, 0.6), (count, p))
+            causes = rng.normal(size=(n, count))
+            data = rng.normal(size=(n, p)) @ np.linalg.cholesky(matrix).T + causes @ loadings
+            signs = -np.sign(np.linalg.inv(matrix + loadings.T @ loadings).round(9))
+            fit = ns.infer_ggm(data, serial=False, rng=rng)
+            known = ns.infer_ggm(data, covariates=causes, serial=False, rng=rng) if count else fit
+            listed, right = fit.qvalues <= 0.1, signs * fit.edge_values["partial_correlation"] > 0
+            rates.append(
+                {
+                    "no partial correlation of that sign": ns.error_rates(listed, right).fdp,
+                    "not in the graph": ns.error_rates(listed, graph).fdp,
+                    "the same, with covariates": ns.error_rates(known.graph(), graph).fdp,
+                }
+            )
+        yield {"hidden causes": count, **pd.DataFrame(rates).mean()}
 
 
 def real_tables():
@@ -125,6 +152,7 @@ def genome():
 
 SECTIONS = {
     truth: "Area under the precision-recall curve, over all pairs",
+    hidden: "The share of the list at level 0.1 that is false, by two standards",
     reproducible: "Jaccard index of the list at level 0.1, each time with a new seed",
     speed: "Speed",
     genome: "A genome",

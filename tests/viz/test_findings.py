@@ -124,10 +124,14 @@ def test_the_figure_of_blocks_counts_the_listed_edges(blocks):
     assert (shares.get_array() * pairs).sum() == pytest.approx(blocks.n_selected(0.05))
 
 
-def test_lvalues_are_shown_only_if_they_chose_the_edges(blocks):
-    for method, shown in [("posterior", True), ("weighted", False)]:
-        (table,) = describe_fit(replace(blocks, method=method)).tables.values()
-        assert ("lvalue" in table) == shown
+def test_the_findings_on_real_connectomes_give_one_estimate_of_the_false_edges(reference):
+    table = pd.read_csv(reference / "real/frontal.csv.gz")
+    fit = ns.infer_difference(table.iloc[:, 3:], table["Group"], samples=19, rng=0)
+    found = describe_fit(fit, 0.2)
+    (edges,) = found.tables.values()
+    assert len(edges) > 20
+    assert f"{fit.expected_false(0.2):.1f} of them are false" in " ".join(found.summary)
+    assert edges["lvalue"].sum() == pytest.approx(fit.expected_false(0.2), rel=0.1)
 
 
 @pytest.fixture(scope="module")

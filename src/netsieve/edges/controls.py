@@ -124,9 +124,10 @@ def negative_control(
         )
     result.attrs["notes"] = [
         verdict,
-        f"With each column shuffled, {alarms} of {repeats} runs gave an edge; {fdr:.0%} may.",
+        f"With each column shuffled, {alarms} of {repeats} runs gave an edge. The level "
+        f"allows that in {fdr:.0%} of runs.",
         f"With half the columns shuffled together, {rates[1].mean():.1%} of the edges joined the "
-        f"halves; about {allowed[1]:.1%} may.",
+        f"halves. The level allows about {allowed[1]:.1%}.",
         *source.notes,
     ]
     return result

@@ -207,13 +207,14 @@ def stability(
     own = _found(fit, fdr)
     table = _edge_table(fit, own.edges, runs)
     table.nodes, agreement = _node_table(fit, own.strengths, runs)
-    shares, each_time = table.stability[table.listed], f"{repeats:,} subsamples of {share:.0%}"
+    shares = table.stability[table.listed]
+    each_time = f"{repeats:,} subsamples (each with {share:.0%} of the data)"
     notes = [f"The whole table gives no edge. {len(table):,} pairs came up in {each_time}."]
     if shares.size:
         edges = f"{shares.size:,} edge{'s' * (shares.size > 1)}"
         notes = [
             f"Of the {edges}, {np.sum(shares >= STABLE):,} returned in at least "
-            f"{STABLE:.0%} of {each_time}, and {np.sum(shares < 0.5):,} in fewer than half."
+            f"{STABLE:.0%} of the {each_time}, and {np.sum(shares < 0.5):,} in fewer than half."
         ]
     if np.ptp(own.strengths):  # nodes that are all tied have no order
         notes.append(

@@ -78,14 +78,10 @@ def describe_fit(fit: EdgeFit, fdr: float = 0.1, truth: Any = None) -> Findings:
 
 
 def _shown(fit: EdgeFit, edges: pd.DataFrame) -> pd.DataFrame:
-    """Return the edges without the columns that have no bearing on the list.
-
-    L-values that did not choose the edges would add up to a second estimate of the false ones.
-    """
-    idle = ["lvalue"] * (fit.method == "weighted")
+    """Return the edges without their blocks if there is only one."""
     if fit.n_blocks == 1 and fit.column_labels is None:
-        idle += ["source_block", "target_block"]
-    return edges.drop(columns=idle)
+        return edges.drop(columns=["source_block", "target_block"])
+    return edges
 
 
 def _closest(fit: EdgeFit) -> str:
@@ -233,7 +229,7 @@ def _add_methods(found: Findings, fit: EdgeFit, fdr: float) -> None:
             found.methods.append(
                 f"Beforehand, {count(len(shares), 'principal component')} that could be hidden "
                 "common factors were shrunk toward the level of the others, by shares of "
-                f"{', '.join(f'{share:.2f}' for share in shares)}."
+                f"{', '.join(f'{share:.2f}' for share in shares)}, or {sum(shares):.1f} in all."
             )
         return
     assert isinstance(fit, NoisySBMFit)

@@ -11,7 +11,7 @@ from scipy import stats
 import netsieve as ns
 from netsieve.edges.blockmodel.families import as_family
 from netsieve.edges.blockmodel.noise import evidence
-from netsieve.edges.blockmodel.noise.echo import echo
+from netsieve.edges.blockmodel.noise.echo import echo, mirror_echo
 from netsieve.edges.blockmodel.noise.model import from_z, to_z
 from netsieve.edges.layout import Layout
 from netsieve.viz.edge_findings import describe_fit
@@ -291,3 +291,22 @@ def test_the_evidence_of_noise_alone_is_its_likelihood():
     logs = evidence.log_evidence(data, data.points / sds, -np.log(sds), "any", True)
     exact = stats.norm.logpdf((z - 0.3) / 1.4, 0, sds).sum(axis=1)
     assert_allclose(np.diff(evidence.pooled(logs, "any", True)), np.diff(exact), atol=1.5)
+
+
+@pytest.mark.parametrize("folded", [False, True])
+def test_no_edges_bring_independent_directions_closer(folded):
+    rng = np.random.default_rng(0)
+    noise = rng.normal(size=(300, 2, 1000))
+    null = [mirror_echo(z, folded) for z in noise]
+    assert_allclose([np.mean(null), np.std(null)], [0, 1], atol=0.15)
+    for effect in [1, 1], [3, 3], [2, 0], [2, -2]:
+        edges = np.outer(effect, rng.random(1000) < 0.3)
+        assert np.mean([mirror_echo(z + edges, folded) for z in noise]) < np.mean(null) + 0.1
+
+
+def test_directions_that_share_their_noise_make_no_mutual_edges():
+    rng, found = np.random.default_rng(0), 0
+    for _ in range(20):
+        z = 0.8 * symmetric(rng.normal(size=(25, 25))) + 0.6 * rng.normal(size=(25, 25))
+        found += ns.infer_graph(z, directed=True, rng=0).n_selected(0.1) > 0
+    assert found <= 4

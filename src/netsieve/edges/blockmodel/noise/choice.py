@@ -16,12 +16,12 @@ lazy from scipy import stats
 from ....core.types import Floats, Labels
 from ...layout import Layout
 from ..families import Frozen, Normal, TwoSigned
-from .echo import echo
+from .echo import echo, mirror_echo
 from .evidence import Histograms, histograms, log_evidence, log_sum, pooled
 from .model import Noise, to_z
 
 PRIOR = {"standard": 0.58, "shared": 0.27, "wide": 0.1, "tails": 0.03, "moved": 0.02}
-_ECHO = 3.0  # standard errors, which independent scores pass in about one matrix of 100
+_ECHO, _MIRROR = 3.0, 2.33  # standard errors that independent scores pass in one matrix of 100
 
 # The values that each kind of noise may take, all equally likely.
 _SCALES = np.geomspace(1.05, 3, 12)  # and on from there, if the scores reach further
@@ -121,6 +121,7 @@ def choose_noise(
     odds = {kind: np.log(PRIOR[kind] / logs.size) + log_sum(logs) for kind, logs in found.items()}
     if dependent is None:
         dependent = softmax(list(odds.values()))[0] < 0.5 or echo(z, layout, labels) > _ECHO
+        dependent |= layout.directed and mirror_echo(z, signs == "even") > _MIRROR
     elif not dependent:
         del odds["shared"]
     kind = max(odds, key=odds.__getitem__)

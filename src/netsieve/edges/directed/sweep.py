@@ -18,8 +18,9 @@ from .regression import Moments, Regression, change, given_others, refit
 
 # The mean and sd of a coefficient at each level, in standard errors. Priors that were centred on 0
 # would expect many faint edges wherever there are strong ones, and list noise in their place.
-SIZES = np.array([0, 3, 4.4, 6, 9, 25, 300.0])
-SPREADS = np.array([0, 0.7, 0.7, 1, 2.5, 15, 300.0])
+# Up to 9 the levels are close and narrow, since edges of one size would do the same in a wide one.
+SIZES = np.array([0, *np.geomspace(3, 9, 6), 25, 300])
+SPREADS = np.array([*SIZES[:-2] / 9, 15, 300])
 _LOOKS = 0.05  # even the least likely column is weighed in this share of the sweeps
 _LARGEST = 400.0  # a logarithm whose exponential can still be multiplied by any odds
 

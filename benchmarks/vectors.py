@@ -1,26 +1,17 @@
 """Count vector instructions in the inner loops: ``python benchmarks/vectors.py``."""
 
-import importlib
 import os
 import re
+import sys
 from tempfile import TemporaryDirectory
 
 from harness import show
 
-KERNELS = {
-    "blockmodel.evidence": ["weigh"],
-    "blockmodel.laws": ["cell_logs"],
-    "blockmodel.partition": ["move_nodes"],
-    "ggm.lasso": ["solve"],
-    "nullmodels.equations": ["_fill", "_add", "_couple"],
-    "nullmodels.farfield": ["_near", "_far"],
-    "nullmodels.laws": ["_dyad_moments", "_enhanced_moments"],
-    "patterns.tails": ["_add_binomial"],
-}
 VECTOR = re.compile(r"= f(add|mul|div|sub) .*<\d+ x (double|float)>")
 
 
 def rows():
+    """Yield a row for each kernel that Python calls in some fits. Its callees count toward it."""
     from nulls_graphs import random_graph, suited, with_weights
 
     import netsieve as ns
@@ -29,14 +20,14 @@ def rows():
         for size in (30, 1000):
             model.fit(suited(model, with_weights(random_graph(size))))
     ns.project(random_graph(100))
-    ns.infer_ggm(ns.simulate_gaussian(rng=0).data, rng=0)
-    for module, names in KERNELS.items():
-        for name in names:
-            code = getattr(importlib.import_module(f"netsieve.{module}"), name).inspect_llvm()
-            yield {
-                "kernel": f"{module}.{name}",
-                "count": len(VECTOR.findall("".join(code.values()))),
-            }
+    data = ns.simulate_gaussian(rng=0).data
+    ns.infer_ggm(data, rng=0)
+    ns.infer_graph(ns.ggm_scores(data, "ren"), rng=0)
+    for module in sorted(name for name in sys.modules if name.startswith("netsieve.")):
+        for name, value in list(vars(sys.modules[module]).items()):
+            if getattr(value, "signatures", None) and value.__module__ == module:
+                code = "".join(value.inspect_llvm().values())
+                yield {"kernel": f"{module}.{name}", "count": len(VECTOR.findall(code))}
 
 
 if __name__ == "__main__":

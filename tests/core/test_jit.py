@@ -5,12 +5,15 @@ import shutil
 import subprocess
 import sys
 
-from netsieve.core import jit
+from numba.core import event
+
+from netsieve.core import compiler, jit
 
 
 def test_a_kernel_compiles_again_when_a_callee_in_another_file_changes(tmp_path):
     (package := tmp_path / "toy" / "core").mkdir(parents=True)
-    shutil.copy(jit.__file__, package)
+    for module in (compiler, jit):
+        shutil.copy(module.__file__, package)
     source = "from .jit import kernel\n{}\n@kernel\ndef {}():\n    return {}\n"
     (package / "a.py").write_text(source.format("from .b import inner", "outer", "inner()"))
     code = "from toy.core.a import outer; print(outer(), len(outer.stats.cache_hits))"
@@ -20,6 +23,23 @@ def test_a_kernel_compiles_again_when_a_callee_in_another_file_changes(tmp_path)
             [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
         )
         assert done.stdout.strip() == expected
+
+
+def test_a_callee_compiles_once_for_all_constants_and_not_for_python():
+    @jit.kernel
+    def double(x):
+        return 2 * x
+
+    @jit.kernel
+    def outer(x):
+        return double(x) + double(1) + double(10)
+
+    with event.install_recorder("numba:compile") as record:
+        assert outer(100) == 222
+    compiled = [step.data["dispatcher"].__name__ for _, step in record.buffer if step.is_end]
+    assert compiled.count("double") == 1
+    assert double.signatures == []
+    assert double(4) == 8
 
 
 UNCOMPILED = """

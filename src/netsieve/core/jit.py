@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import config, njit
+from numba import config
 from numba.extending import intrinsic
+
+from .compiler import Kernel
 
 
 @cache
@@ -32,7 +34,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
         return partial(kernel, **options)
     if config.DISABLE_JIT:  # for a debugger or for coverage
         return np.errstate(all="ignore")(function)
-    compiled = njit(nogil=True, error_model="numpy", **options)(function)
+    compiled = Kernel(function, {}, {"nogil": True, "error_model": "numpy"} | options)
     with suppress(RuntimeError):  # no folder is writable: compile in each process
         compiled.enable_caching()
         # Numba stamps a kernel with its own file only, though its callees and constants are

@@ -219,7 +219,7 @@ def _walk(
                     g += 1
                 heads[e], heads[f], heads[g] = c, a, b
                 for i, j in ((a, b), (b, c), (c, a)):
-                    toggle(table, mask, i, j, np.int64(3))
+                    toggle(table, mask, i, j, 3)
                 moved += 1
             continue
 

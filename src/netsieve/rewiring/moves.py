@@ -197,7 +197,7 @@ def attempt(
             size += 2
             change -= _toggle(stubs, bins, now, how, s)
             if price is not None:
-                _tally(stubs, now, how.mask, s, signed(mate[s]), signed(-1), signed(-1), signed(-1))
+                _tally(stubs, now, how.mask, s, signed(mate[s]), -1, -1, -1)
     for k in range(count):
         s, t = now.exchanges[k, 0], now.exchanges[k, 1]
         one, other = mate[s], mate[t]
@@ -213,9 +213,7 @@ def attempt(
             if simple:
                 change += _toggle(stubs, bins, now, how, s)
                 if price is not None:
-                    _tally(
-                        stubs, now, how.mask, s, signed(mate[s]), signed(1), signed(-1), signed(-1)
-                    )
+                    _tally(stubs, now, how.mask, s, signed(mate[s]), 1, -1, -1)
     allowed = simple and change == 0
     if price is not None:
         allowed = _settle(stubs, now, allowed, before, price, stream)
@@ -269,14 +267,14 @@ def _triangles_allow(
     stubs: Stubs, now: Position, mask: int, s: int, t: int, price: float, stream: Stream
 ) -> bool:
     """Decide on a swap by its triangles, and record them if it is to be made."""
-    one, other, nobody = signed(now.mate[s]), signed(now.mate[t]), signed(-1)
+    one, other, nobody = signed(now.mate[s]), signed(now.mate[t]), -1
     a, b = signed(stubs.node[s]), signed(stubs.node[one])
     c, d = signed(stubs.node[t]), signed(stubs.node[other])
     before = _remember(stubs, now)
-    _tally(stubs, now, mask, s, one, signed(-1), nobody, nobody)
-    _tally(stubs, now, mask, t, other, signed(-1), nobody, nobody)
-    _tally(stubs, now, mask, s, other, signed(1), b, c)
-    _tally(stubs, now, mask, t, one, signed(1), a, d)
+    _tally(stubs, now, mask, s, one, -1, nobody, nobody)
+    _tally(stubs, now, mask, t, other, -1, nobody, nobody)
+    _tally(stubs, now, mask, s, other, 1, b, c)
+    _tally(stubs, now, mask, t, one, 1, a, d)
     return _settle(stubs, now, s != t, before, price, stream)
 
 

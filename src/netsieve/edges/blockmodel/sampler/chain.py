@@ -106,7 +106,7 @@ def _advance(
                             forward, backward = state.theta[k, l], state.theta[l, k]
                             cell_logs(state.table, forward, backward, state.laws, state.cells)
                             put_logs(table, data.swap, k, l, state.cells)
-                move_nodes(data, partition, table, nodes, allowed, np.bool_(0), stream, work)
+                move_nodes(data, partition, table, nodes, allowed, False, stream, work)
             out.loglik[draw] = update_parameters(state, partition, steps, stream)
         for i in range(partition.labels.size):
             out.labels[draw, i] = partition.labels[i]

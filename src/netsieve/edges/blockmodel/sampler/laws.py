@@ -6,8 +6,6 @@ grid of tabulated laws, so that one set of kernels serves every family.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ....core.jit import lean
 from ....core.types import Floats
 from ....core.vector import fast_log
@@ -67,7 +65,7 @@ def blend(table: Table, theta: Floats, null: Floats, effect: Floats) -> None:
         null[b] = 0.0
         effect[b] = share * wide[b]
     x, y, up = theta[LOCATION], theta[SPREAD], theta[POSITIVE]
-    _add_blend(rows, np.int64(0), table.spreads, x, y, (1 - share) * up, effect)
+    _add_blend(rows, 0, table.spreads, x, y, (1 - share) * up, effect)
     _add_blend(rows, size, table.spreads, x, y, (1 - share) * (1 - up), effect)
     x, y, shift = theta[NULL_MEAN], theta[NULL_SD], theta[SHIFT]
     up = theta[SHIFT_POSITIVE] if shift > 0 else 1.0

@@ -140,7 +140,7 @@ def _refine(
                             cell = ledger.logs[k, l, b] + back
                             ledger.cells[r * bins + b] = ledger.weight * cell
                     put_logs(table, data.swap, k, l, ledger.cells)
-        if not move_nodes(data, partition, table, nodes, allowed, np.bool_(1), stream, work):
+        if not move_nodes(data, partition, table, nodes, allowed, True, stream, work):
             break
     return top
 

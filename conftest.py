@@ -1,10 +1,16 @@
-"""Examples in the reference run as a reader pastes them: with `ns`, and no other name."""
+"""Settings for speed, and examples that run as a reader pastes them: with `ns` alone."""
 
+import gc
 import inspect
+import os
 
 import pytest
 
 import netsieve as ns
+
+# pytest's workers inherit this. BLAS's idle threads would spin on the other workers' cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(50_000)  # by default, searching for garbage takes a tenth of the suite's time
 
 
 def public_names():

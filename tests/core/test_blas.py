@@ -2,10 +2,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import netsieve as ns
 from netsieve.core.blas import one_blas_thread
+
+
+@pytest.fixture(autouse=True)
+def two_blas_threads():
+    with threadpool_limits(2, "blas"):
+        yield
 
 
 def threads():

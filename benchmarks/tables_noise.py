@@ -12,7 +12,7 @@ from scipy import stats
 from tables_controls import TABLES as REAL
 from tables_settings import TABLES
 
-from netsieve.tables.observations.noise import z_scores
+from netsieve.edges.variables import matrix_among_all, score_matrix
 from netsieve.tables.observations.prepare import prepare
 from netsieve.tables.observations.resampling import Resampler
 from netsieve.tables.observations.table import Options
@@ -26,10 +26,17 @@ MARGINS = {
 }
 
 
+def z_scores(samples):
+    """Return the scores of the pairs of tested variables, with 0 where a pair has no test."""
+    z = score_matrix(samples, matrix_among_all(samples, samples.correlation), 0, 1)
+    first, second = samples.tested[np.array(np.triu_indices(samples.tested.size, 1))]
+    return np.nan_to_num(z[first, second])
+
+
 def selected(data, **options):
     """Return the two ends of each pair that Benjamini-Hochberg lists at 0.1."""
     samples = prepare(data, None, Options(**options))
-    pvalues = 2 * stats.norm.sf(np.abs(z_scores(samples.noise, samples.correlation)[0]))
+    pvalues = 2 * stats.norm.sf(np.abs(z_scores(samples)))
     chosen = stats.false_discovery_control(pvalues) <= 0.1
     return [samples.tested[end[chosen]] for end in np.triu_indices(samples.tested.size, 1)]
 
@@ -57,7 +64,7 @@ def tail(runs, rng):
         for n in 10, 14, 20, 30:
             tables = (change(rng.normal(size=(n, 2000))) for _ in range(max(runs // 10, 1)))
             found = (prepare(table, None, Options(ranks, serial=False)) for table in tables)
-            beyond = [np.mean(np.abs(z_scores(s.noise, s.correlation)) > cut) for s in found]
+            beyond = [np.mean(np.abs(z_scores(s)) > cut) for s in found]
             row[f"{n} rows"] = pairs * np.mean(beyond)
         yield row
 

@@ -15,7 +15,8 @@ from scipy import signal, stats
 
 import netsieve as ns
 from netsieve.cli import main
-from netsieve.tables.observations.noise import gaussian_noise, z_scores
+from netsieve.edges.variables import score_matrix
+from netsieve.tables.observations.noise import gaussian_noise, z_score
 from netsieve.tables.observations.prepare import prepare
 from netsieve.tables.observations.table import Options
 
@@ -84,7 +85,7 @@ def test_the_rate_holds_and_the_pairs_are_found(make):
 
 @given(st.floats(-0.97, 0.97), st.integers(10, 500))
 def test_a_gaussian_pair_gets_the_t_test(r, n):
-    z = z_scores(gaussian_noise(n, 2), np.array([[1, r], [r, 1]])).item()
+    z = z_score(gaussian_noise(n, 2), 0, 1, r, 0.0)
     exact = stats.norm.isf(stats.t.sf(abs(r) * np.sqrt((n - 2) / (1 - r * r)), n - 2))
     assert z == pytest.approx(np.copysign(exact, r), rel=0.015, abs=1e-6)
 
@@ -95,7 +96,7 @@ def test_rare_items_get_about_the_exact_test_of_their_overlap(ones, overlap):
     data = np.c_[rows < ones, (rows >= ones - overlap) & (rows < 2 * ones - overlap)]
     samples = prepare(data * 1.0, None, Options())
     exact = stats.norm.isf(stats.hypergeom.sf(overlap - 1, 200, ones, ones))
-    assert exact - 0.7 < z_scores(samples.noise, samples.correlation).item() < exact + 0.1
+    assert exact - 0.7 < z_score(samples.noise, 0, 1, samples.correlation[0, 1], 0.0) < exact + 0.1
 
 
 def test_the_ranks_of_a_few_rows_are_no_more_extreme_than_their_permutations():
@@ -103,7 +104,7 @@ def test_the_ranks_of_a_few_rows_are_no_more_extreme_than_their_permutations():
     scores = stats.norm.ppf(np.arange(1, 9) / 9)
     r = np.sort(np.array(list(permutations(scores))) @ scores / (scores @ scores))[::-1]
     for place in (1, 10, 100):
-        z = z_scores(samples.noise, np.full((2, 2), r[place])).item()
+        z = z_score(samples.noise, 0, 1, r[place], 0.0)
         assert stats.norm.sf(z) > 0.7 * np.mean(r >= r[place] - 1e-9)
 
 
@@ -303,5 +304,5 @@ def test_light_tails_in_few_rows_keep_the_far_tail_of_the_null(n):
     rng = np.random.default_rng(0)
     tables = rng.uniform(size=(10, n, 800))
     samples = [prepare(table, None, Options("auto")) for table in tables]
-    z = np.concatenate([z_scores(s.noise, s.correlation)[0] for s in samples])
+    z = np.array([score_matrix(s, s.correlation, 0, 1)[np.triu_indices(800, 1)] for s in samples])
     assert 0.6 < np.mean(np.abs(z) > 4) / (2 * stats.norm.sf(4)) < 1.2

@@ -13,9 +13,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import signal, sparse, stats
 
 import netsieve as ns
+from netsieve.edges.variables import score_matrix
 from netsieve.tables.observations import batches, inputs, worth
 from netsieve.tables.observations.design import Design
-from netsieve.tables.observations.noise import z_scores
 from netsieve.tables.observations.prepare import observe, prepare, prepare_groups
 from netsieve.tables.observations.ranks import normal_scores, ranks
 from netsieve.tables.observations.resampling import Resampler
@@ -28,6 +28,11 @@ def noise(n=120, p=12, seed=0):
 
 def frame(values):
     return pd.DataFrame(values).add_prefix("v")
+
+
+def z_scores(samples):
+    z = score_matrix(samples, samples.correlation, 0, 1)
+    return z[np.triu_indices_from(z, 1)]
 
 
 def prepared(data, **options):
@@ -202,7 +207,7 @@ def test_the_order_of_real_tables(reference, name, columns, expected):
 def test_a_spearman_matrix_has_the_null_of_its_data(n):
     data, options = frame(noise(n)), Options("plain", robust=False)
     found = prepare(data.corr("spearman"), n, options), prepare(data, None, options)
-    assert_allclose(*(z_scores(s.noise, s.correlation) for s in found), atol=1e-9)
+    assert_allclose(*map(z_scores, found), atol=1e-9)
 
 
 def test_far_values_are_pulled_in_only_where_they_are():
@@ -219,14 +224,14 @@ def test_far_values_are_pulled_in_only_where_they_are():
 @pytest.mark.parametrize("kind", [None, "normal", "plain"])
 def test_the_far_tail_of_the_null_holds_in_few_rows(kind):
     samples = [prepared(noise(n, 1000), ranks=kind, serial=False) for n in (14, 20, 30)]
-    z = np.hstack([z_scores(s.noise, s.correlation) for s in samples])
+    z = np.hstack([z_scores(s) for s in samples])
     assert 0.6 < np.mean(np.abs(z) > 3.9) / (2 * stats.norm.sf(3.9)) < 1.2
 
 
 def test_two_compositions_have_a_depth_each():
     data = frame(np.c_[reads(25, 0), reads(30, 1), noise(200, 1)])
     samples = prepared(data, compositional=[data.columns[:25], data.columns[25:55]])
-    z = z_scores(samples.noise, samples.correlation)
+    z = z_scores(samples)
     assert abs(z.mean()) < 0.1
     assert z.std() < 1.1
     for wrong in [["v0", "w"]], [data.columns[:25], data.columns[24:]], "yes":
@@ -244,7 +249,7 @@ def test_dominant_parts_are_not_related_by_their_total(wholes, counted):
     if counted:
         data = np.random.default_rng(0).poisson(20_000 * data)
     samples = prepared(data, compositional=np.arange(25 * wholes).reshape(wholes, 25))
-    assert np.abs(z_scores(samples.noise, samples.correlation)).max() < 4.2
+    assert np.abs(z_scores(samples)).max() < 4.2
 
 
 def test_sparse_matrices_and_anndata_are_tables():
@@ -314,4 +319,4 @@ def test_the_result_does_not_depend_on_the_batches_of_variables(monkeypatch):
     whole = prepared(data, covariates=noise(p=1, seed=2))
     monkeypatch.setattr(batches, "_CELLS", 1)
     split = prepared(data, covariates=noise(p=1, seed=2))
-    assert_allclose(*(z_scores(s.noise, s.correlation) for s in (whole, split)), atol=1e-5)
+    assert_allclose(*map(z_scores, (whole, split)), atol=1e-5)

@@ -122,19 +122,3 @@ def z_score(noise: PairNoise, i: int, j: int, r: float, held: float) -> float:
     if light > 0 and square > 3:  # Cornish and Fisher's term for the kurtosis
         square /= 1 + light * (n + 8) / (n * n) * (square - 3) / 12
     return copysign(sqrt(square), r)
-
-
-@lean
-def _fill_scores(noise: PairNoise, correlation: Floats, held: float, out: Floats) -> None:
-    pair = 0
-    for i in range(len(correlation)):
-        for j in range(i + 1, len(correlation)):
-            out[pair] = z_score(noise, i, j, correlation[i, j], held)
-            pair += 1
-
-
-def z_scores(noise: PairNoise, correlation: Floats, held: float = 0) -> Floats:
-    """Return the z-scores of a matrix of correlations, as a pair vector."""
-    out = np.empty((1, len(correlation) * (len(correlation) - 1) // 2))
-    _fill_scores(noise, np.ascontiguousarray(correlation), float(held), out[0])
-    return out

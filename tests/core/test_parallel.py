@@ -158,6 +158,14 @@ def test_process_backends_run_closures(backend):
     assert python(code) == ["0", "1", "4", "9"]
 
 
+@pytest.mark.parametrize("count", [2, 8])
+def test_local_tasks_write_into_shared_memory_under_a_process_backend(count):
+    done = []
+    with parallel_config("loky", n_jobs=2):
+        list(run_tasks(done.append, range(count), local=True))
+    assert sorted(done) == list(range(count))
+
+
 def test_the_configured_number_of_workers_is_used():
     with parallel_config(n_jobs=1):
         assert set(run_tasks(lambda _: get_ident(), range(8))) == {get_ident()}

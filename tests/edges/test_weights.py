@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.special import softmax
 
 import netsieve as ns
-from netsieve.edges import pieces
+from netsieve.core import pieces
 from netsieve.edges.layout import Layout
 from netsieve.edges.weighted import blocks, chances, fit, states
 from netsieve.edges.weighted.echo import PairEcho, SignEcho, TableEcho

@@ -65,6 +65,7 @@ def run_tasks[Task, Result](
     tasks: Sequence[Task],
     n_jobs: int | None = None,
     label: str | None = None,
+    local: bool = False,
 ) -> Iterator[Result]:
     """Yield ``function(task)`` for each task, in order.
 
@@ -80,6 +81,9 @@ def run_tasks[Task, Result](
         Starting threads costs about 10 ms, so callers pass 1 for short work.
     label : str, optional
         Name of the work in progress reports. Without it, none are sent.
+    local : bool, default False
+        Whether to use threads whatever the backend, for tasks that are too short to send away.
+        These may also write into what they share.
     """
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise InputError(
@@ -92,14 +96,15 @@ def run_tasks[Task, Result](
     if n_jobs == 1 or len(tasks) < 2:
         results = map(function, tasks)
     else:
-        backend = get_active_backend(prefer="threads")[0]
+        needs = {"prefer": "threads", "require": "sharedmem" if local else None}
+        backend = get_active_backend(**needs)[0]
         shared = _shared(function, backend)
         if len(tasks) == 2 and getattr(backend, "uses_threads", False):
             results = _side_by_side(shared, *tasks)
         else:
             form = "generator" if backend.supports_return_generator else "list"
             # Memory maps are read-only, for which kernels would compile again, or not at all.
-            pool = Parallel(n_jobs=n_jobs, prefer="threads", return_as=form, max_nbytes=None)
+            pool = Parallel(n_jobs=n_jobs, return_as=form, max_nbytes=None, **needs)
             results = pool(delayed(_call)(shared, _Sealed(task)) for task in tasks)
     for done, result in enumerate(results, start=1):
         if label is not None:

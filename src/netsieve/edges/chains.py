@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
-from joblib import parallel_config
 from numpy.typing import NDArray
 
 from ..core.cancel import Scope
@@ -47,8 +46,8 @@ class Chains[C: Chain]:
                     self.done += 1
                     report(self.label, self.done, self.planned)
 
-        with Scope() as scope, parallel_config("threading"):  # other backends would get copies
-            list(run_tasks(run, self.chains, self.n_jobs))
+        with Scope() as scope:
+            list(run_tasks(run, self.chains, self.n_jobs, local=True))
 
     def average(
         self, rounds: int, doublings: int = 0, close: float = TOLERANCE

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.errors import InputError, option
-from .pieces import chunks
+from ..core.pieces import chunks
 
 CORRELATIONS = ("correlation", "partial_correlation")
 # The size of an edge is the first of these that its fit has.

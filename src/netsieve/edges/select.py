@@ -12,8 +12,8 @@ from scipy.special import ndtr
 
 from ..core.jit import lean
 from ..core.multitest import sorted_bh
+from ..core.pieces import chunks
 from ..core.types import Floats, Ints
-from .pieces import chunks
 
 NOISE = 0.9  # a pair that is this surely a non-edge is never selected
 EFFECT = 2.8  # weights are made for edges of this z-score, found 4 times in 5 at p = 0.05

@@ -8,11 +8,11 @@ from scipy.linalg import lapack
 
 from ..core.errors import InputError
 from ..core.jit import lean
+from ..core.pieces import chunks, fill_tiles
 from ..core.types import Floats, Index
 from ..tables.observations.noise import PairNoise, z_score
 from ..tables.observations.samples import Samples
 from .layout import Layout
-from .pieces import chunks, fill_tiles
 from .weighted.echo import TableEcho
 
 
@@ -28,18 +28,6 @@ def tested_places(samples: Samples) -> Index | slice:
         return slice(None)
     tested = np.isin(np.arange(p), samples.tested)
     return np.flatnonzero(Layout(p, p).to_pairs(np.outer(tested, tested)))
-
-
-def among_all(samples: Samples, pairs: Floats) -> Floats:
-    """Return a pair vector of the tested variables as one of all, with NaN where untested."""
-    p, rows = len(samples.all_names), samples.noise.rows
-    if len(rows) > 1 and not rows.all():
-        pairs = np.where(Layout(*rows.shape).to_pairs(rows) > 0, pairs, np.nan)
-    if samples.tested.size == p:
-        return pairs
-    spread = np.full((1, Layout(p, p).size), np.nan)
-    spread[:, tested_places(samples)] = pairs
-    return spread
 
 
 def matrix_among_all(samples: Samples, matrix: NDArray[Any]) -> NDArray[Any]:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from joblib import parallel_config
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -70,9 +69,8 @@ def _intensities(matrix: Floats, masks: Any) -> Floats:
         intensities[motifs] = _round_triads(starts, ends, np.exp(logs / links), turns, sides)
         return intensities / SYMMETRY
 
-    with parallel_config("threading"):
-        parts = run_tasks(with_links, range(2, 7), None if n > _NODES_WORTH_THREADS else 1)
-        return np.sum(list(parts), axis=0)
+    n_jobs = None if n > _NODES_WORTH_THREADS else 1
+    return np.sum(list(run_tasks(with_links, range(2, 7), n_jobs, local=True)), axis=0)
 
 
 def _cheapest_turn(shape: list[int], sizes: list[float]) -> list[int]:

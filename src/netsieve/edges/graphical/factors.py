@@ -20,9 +20,9 @@ from scipy import linalg, sparse
 lazy from scipy.sparse.linalg import eigsh
 
 from ...core.errors import InputError, option
+from ...core.pieces import chunks
 from ...core.types import Floats, Mask, Singles
 from ...tables.observations.samples import Samples
-from ..pieces import chunks
 
 _MOST = 20  # factors that are learnt
 _DENSE = 500  # variables, up to which a dense solver is faster

@@ -23,7 +23,7 @@ from ..fit import EdgeFit
 from ..layout import Layout
 from ..select import running_qvalues
 from ..variables import (
-    among_all,
+    matrix_among_all,
     rank_option,
     tested_places,
 )
@@ -71,7 +71,10 @@ def _fit_graph(
     labels = graph_blocks(layout.rows, samples.tested[ends], weights, bounds)
 
     def matrix(pairs: Floats, diagonal: float = np.nan) -> Floats:
-        return layout.to_matrix(among_all(samples, pairs), diagonal)
+        tested = Layout(*samples.correlation.shape).to_matrix(pairs)
+        np.copyto(tested, np.nan, where=samples.noise.rows == 0)
+        np.fill_diagonal(every := matrix_among_all(samples, tested), diagonal)
+        return every
 
     lvalues, places = matrix(found.lvalues), tested_places(samples)
     graphs = found.graphs if isinstance(places, slice) else [places[g] for g in found.graphs]

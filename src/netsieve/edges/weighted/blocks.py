@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from scipy.special import entr, gammaln
 
 from ...core.jit import lean
+from ...core.pieces import in_threads, tiles
 from ...core.progress import report
 from ...core.types import Floats, Index, Ints, Singles
-from ..pieces import in_threads, tiles
 from ..select import likelihood_ratios
 from .states import POINTS, UNTESTED, Rates, log_mean_exp
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.jit import lean
+from ...core.pieces import TILE, fill_tiles, in_threads, tiles
 from ...core.types import Floats, Singles
 from ...core.vector import fast_exp
-from ..pieces import TILE, fill_tiles, in_threads, tiles
 from .blocks import Blocks, Side, node_logs
 from .echo import Echo
 from .states import Rates

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.pieces import chunks
 from ...core.types import Floats, Index
 from ..blockmodel.families import Normal, TwoSigned
 from ..blockmodel.model import NoisySBM
 from ..blockmodel.sampler.partition import by_size
 from ..layout import Layout
-from ..pieces import chunks
 from ..select import EFFECT
 from .blocks import Blocks
 

@@ -8,11 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...core.checks import require_memory
+from ...core.pieces import chunks
 from ...core.types import Floats
 from ..blockmodel.options import block_bounds
 from ..blockmodel.result import NoisySBMFit
 from ..layout import Layout
-from ..pieces import chunks
 from ..select import likelihood_ratios, weighted_rule
 from .blocks import Side, fit_blocks
 from .chances import Trust, left_out_chances

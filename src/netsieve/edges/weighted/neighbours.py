@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.jit import lean
+from ...core.pieces import chunks
 from ...core.types import Floats, Index, Singles
-from ..pieces import chunks
 
 _NEIGHBOURS = 16  # of each variable; more would add little but noise
 _NODES, _SMALL = 400, 2.0  # so many nodes, and scores up to this size, show the noise

@@ -12,7 +12,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import parallel_config
 
 from ...core.jit import kernel
 from ...core.parallel import run_tasks
@@ -115,8 +114,7 @@ def predict(
 def _in_tasks(task: Callable[[tuple[int, int]], Any], size: int, n_jobs: int | None) -> list[Any]:
     starts = range(0, size, _LINKS_PER_TASK)
     spans = [(start, min(start + _LINKS_PER_TASK, size)) for start in starts]
-    with parallel_config("threading"):  # the tasks write to shared arrays
-        return list(run_tasks(task, spans, n_jobs))
+    return list(run_tasks(task, spans, n_jobs, local=True))
 
 
 def _prior_means(heard: Floats, degrees: Index, spread: _Variance) -> Floats:

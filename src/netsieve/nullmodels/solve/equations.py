@@ -12,7 +12,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from joblib import parallel_config
 
 from ...core.jit import kernel
 from ...core.parallel import run_tasks
@@ -132,8 +131,7 @@ class Equations:
         shares = [
             range(*ends) for ends in pairwise(size * k // _SHARES for k in range(_SHARES + 1))
         ]
-        with parallel_config("threading"):  # too short a task for a cluster
-            parts = list(run_tasks(task, shares))
+        parts = list(run_tasks(task, shares, local=True))
         return None if None in parts else tuple(map(sum, zip(*parts, strict=True)))
 
     def _sums(self, theta: Floats, couple: bool, numbers: range) -> Any:

@@ -5,11 +5,12 @@ which time, repeated subjects and rows of unequal scale widen the null. Matrices
 block at a time, so that nothing but the results has p x p cells.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from scipy import fft
 
+from ...core.pieces import fill_tiles
 from ...core.types import Floats, Index, Mask, Singles
 from .design import Design
 from .noise import beyond_chance
@@ -18,25 +19,9 @@ from .variables import FEWEST_ROWS
 type Inflation = Callable[[slice, slice, Floats], Floats]  # of two blocks, given their correlations
 
 WIDE = 8192  # with more variables, correlations are kept in single precision
-_BLOCK = 250  # no power of two, whose strides would make transposing slow
 _FEW_TERMS = 4  # series that share no more cosine terms than this correlate near 1 by chance
 _PARTNERS = 1000  # this many partners show a variable's share in the rows' scales
 _RELATED = 4.0  # a pair with a larger z-score has large products for a reason of its own
-
-
-def _blocks(p: int) -> Iterator[tuple[slice, slice]]:
-    """Yield rectangles that cover the diagonal and what is above it."""
-    for start in range(0, p, _BLOCK):
-        for other in range(start, p, 2 * _BLOCK):
-            yield slice(start, start + _BLOCK), slice(other, other + 2 * _BLOCK)
-
-
-def _put(matrix: Floats | Singles, a: slice, b: slice, block: Floats) -> None:
-    """Write a block and its mirror image."""
-    if a.start == b.start:
-        square = block[:, : len(block)]
-        square[:] = (square + square.T) / 2
-    matrix[a, b], matrix[b, a] = block, np.ascontiguousarray(block.T)
 
 
 def correlations(values: Floats, seen: Mask | None) -> tuple[Floats, Singles]:
@@ -49,20 +34,21 @@ def correlations(values: Floats, seen: Mask | None) -> tuple[Floats, Singles]:
     rows = np.full((1 if seen is None else p, p), m, dtype=np.float32)
     if seen is not None:
         present, squares = seen.astype(np.float64), values**2
-    for a, b in _blocks(p):
+
+    def compute(a: slice, b: slice) -> list[Floats]:
         block = values[a] @ values[b].T
         if seen is None:
-            block /= m
-        else:
-            common = (present[a] @ present[b].T).clip(min=1)
-            first, second = values[a] @ present[b].T, present[a] @ values[b].T
-            left = squares[a] @ present[b].T - first**2 / common
-            right = present[a] @ squares[b].T - second**2 / common
-            usable = (np.minimum(left, right) > 1e-8) & (common >= FEWEST_ROWS)
-            block -= first * second / common
-            block /= np.sqrt(np.where(usable, left * right, np.inf))
-            _put(rows, a, b, common * usable)
-        _put(matrix, a, b, block.clip(-1, 1, out=block))
+            return [(block / m).clip(-1, 1)]
+        common = (present[a] @ present[b].T).clip(min=1)
+        first, second = values[a] @ present[b].T, present[a] @ values[b].T
+        left = squares[a] @ present[b].T - first**2 / common
+        right = present[a] @ squares[b].T - second**2 / common
+        usable = (np.minimum(left, right) > 1e-8) & (common >= FEWEST_ROWS)
+        block -= first * second / common
+        block /= np.sqrt(np.where(usable, left * right, np.inf))
+        return [block.clip(-1, 1), common * usable]
+
+    fill_tiles([matrix] if seen is None else [matrix, rows], compute, True, 1)
     np.fill_diagonal(matrix, 1)
     return matrix, rows
 
@@ -150,12 +136,15 @@ def independent_rows(
     if len(common) == 1 and not (time or subject or scale):
         return (common * (1 - removed)).round()
     worth = np.empty((p, p), dtype=np.float32) if len(common) == 1 else common
-    for a, b in _blocks(p):
+
+    def compute(a: slice, b: slice) -> list[Floats]:
         r = correlation[a, b]
         rows = np.broadcast_to(common[:, b] if len(common) == 1 else common[a, b], r.shape)
         by = [factor(a, b, r) if factor else 1.0 for factor in (time, subject, scale)]
         inflation = np.maximum(by[0], by[1]) * by[2]
         # A covariate of a subject costs a whole one of the independent rows.
         left = rows * (1 / inflation - removed if subject else (1 - removed) / inflation)
-        _put(worth, a, b, np.where(rows > 0, left.clip(min=3), 0))
+        return [np.where(rows > 0, left.clip(min=3), 0)]
+
+    fill_tiles([worth], compute, True, 1)
     return worth

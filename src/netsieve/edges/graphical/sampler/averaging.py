@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from joblib import parallel_config
 
 from ....core.parallel import run_tasks
 from ....core.seeding import streams
@@ -48,8 +47,8 @@ def _score(
         own = fits._replace(work=fits.work.copy())
         estimates(own, samples.noise, first, pieces, scores[0], partials[0])
 
-    with parallel_config("threading"):  # other backends would fill copies
-        list(run_tasks(score, range(pieces), n_jobs, "Scoring pairs" if pieces > 2 else None))
+    label = "Scoring pairs" if pieces > 2 else None
+    list(run_tasks(score, range(pieces), n_jobs, label, local=True))
     return scores, partials
 
 

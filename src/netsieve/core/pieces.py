@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
-from joblib import parallel_config
 from numpy.typing import NDArray
 
-from ..core.blas import one_blas_thread
-from ..core.parallel import run_tasks
+from .blas import one_blas_thread
+from .parallel import run_tasks
 
 TILE = 128  # nodes; the tables of this many stay in the processor's cache
 _CHUNK = 2**16  # entries
@@ -35,8 +34,8 @@ def in_threads[Piece, Result](
 ) -> Iterator[Result]:
     """Yield the result for each piece. The function may write into arrays that it shares."""
     n_jobs = 1 if len(pieces) < _THREADED else n_jobs
-    with one_blas_thread(n_jobs != 1), parallel_config("threading"):
-        yield from run_tasks(function, pieces, n_jobs, label)
+    with one_blas_thread(n_jobs != 1):
+        yield from run_tasks(function, pieces, n_jobs, label, local=True)
 
 
 def fill_tiles(

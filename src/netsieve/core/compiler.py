@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from llvmlite.binding import Linkage
 from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -25,6 +26,17 @@ class _Code(JITCodeLibrary):
             if not function.is_declaration:
                 passes, builder = self._codegen._function_pass_manager(opt=1)
                 passes.run(function, builder)
+
+    def _optimize_final_module(self) -> None:
+        """Make the callees private first.
+
+        Their unused arguments can then go, and no other kernel's copy can stand in for them.
+        """
+        for function in self._final_module.functions:
+            mangled = function.name.startswith("_ZN")  # unlike the functions of Numba's runtime
+            if mangled and function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        super()._optimize_final_module()
 
 
 class _CalleeCode(_Code):

@@ -50,9 +50,17 @@ print(ns.infer_correlation(data, rng=0).n_selected(0.001))
 print(ns.motif_counts(1 - np.eye(6), size=4).sum())
 print(ns.motif_test(np.triu(np.ones((5, 5)), 1), samples=19, rng=0).observed.sum())
 """
+# Its checksums overflow, which a compiler may take as licence to change signed arithmetic.
+REWIRED = """
+import netsieve as ns, numpy as np
+rng = np.random.default_rng(0)
+graph, points = np.triu(rng.random((80, 80)) < 0.15, 1), rng.random((80, 2))
+print(*ns.rewire(graph, positions=points, steps=3000, rng=0).adjacency.indices)
+"""
 
 
-def test_kernels_run_without_compilation():
-    command = [sys.executable, "-W", "error", "-c", UNCOMPILED]
+def test_kernels_run_without_compilation_and_give_the_same(capsys):
+    command = [sys.executable, "-W", "error", "-c", UNCOMPILED + REWIRED]
     printed = subprocess.check_output(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
-    assert printed.split() == [b"1", b"15", b"10"]
+    exec(REWIRED, {})
+    assert printed.decode().split() == ["1", "15", "10", *capsys.readouterr().out.split()]

@@ -186,7 +186,7 @@ def attempt(
     stubs: Stubs, bins: Bins, now: Position, how: Settings, count: int, price: Any, stream: Stream
 ) -> bool:
     """Make `count` exchanges at once, and undo them unless all is kept."""
-    mate, log, before, size, change = now.mate, now.log, 0, 0, 0
+    mate, log, before, size, change = now.mate, now.log, 0, 0, unsigned(0)
     if price is not None:
         before = _remember(stubs, now)
     for k in range(2 * count):
@@ -214,7 +214,7 @@ def attempt(
                 change += _toggle(stubs, bins, now, how, s)
                 if price is not None:
                     _tally(stubs, now, how.mask, s, signed(mate[s]), 1, -1, -1)
-    allowed = simple and change == 0
+    allowed = simple and not change
     if price is not None:
         allowed = _settle(stubs, now, allowed, before, price, stream)
     if allowed:
@@ -244,7 +244,7 @@ def _differs(stubs: Stubs, now: Position, size: int) -> bool:
 
 
 @unmanaged
-def _toggle(stubs: Stubs, bins: Bins, now: Position, how: Settings, s: int) -> int:
+def _toggle(stubs: Stubs, bins: Bins, now: Position, how: Settings, s: int) -> np.uint64:
     """Lift the link of `s`, or put it down, and return a checksum of its class."""
     t = now.mate[s]
     i, j = signed(stubs.node[s]), signed(stubs.node[t])
@@ -254,12 +254,15 @@ def _toggle(stubs: Stubs, bins: Bins, now: Position, how: Settings, s: int) -> i
 
 
 @kernel(forceinline=True)
-def checksum(stubs: Stubs, bins: Bins, s: int, t: int) -> int:
-    """Return a word for the class of a link between two stubs."""
+def checksum(stubs: Stubs, bins: Bins, s: int, t: int) -> np.uint64:
+    """Return a word for the class of a link between two stubs.
+
+    It is unsigned so that sums wrap around. The compiler assumes that signed ones never overflow.
+    """
     one = signed(stubs.groups[s]) * 256 + stubs.state[s]
     other = signed(stubs.groups[t]) * 256 + stubs.state[t]
     length = bin_of(bins, signed(stubs.node[s]), signed(stubs.node[t]))
-    return _mix(_mix(_mix(one) + _mix(other)) + length)
+    return _mix(_mix(_mix(unsigned(one)) + _mix(unsigned(other))) + unsigned(length))
 
 
 @unmanaged
@@ -317,8 +320,8 @@ def _tally(
 
 
 @kernel(forceinline=True)
-def _mix(word: int) -> int:
+def _mix(word: np.uint64) -> np.uint64:
     """Scramble a word, so that sums of such words are equal only if their terms are."""
-    bits = unsigned(word + 1) * unsigned(0x9E3779B97F4A7C15)
+    bits = (word + unsigned(1)) * unsigned(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> unsigned(31)) * unsigned(0xBF58476D1CE4E5B9)
-    return signed(bits ^ bits >> unsigned(29))
+    return bits ^ bits >> unsigned(29)

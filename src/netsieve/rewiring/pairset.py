@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.jit import kernel
 from ..core.types import Ints
+from ..subgraphs.bits import scatter
 from ..subgraphs.census import flip
 from ..subgraphs.links import Links, Nodes, States
 from ..subgraphs.prefetch import prefetch
@@ -41,7 +42,7 @@ def _number(i: int, j: int) -> int:
 
 @kernel
 def _home(pair: int, mask: int) -> int:
-    return ((pair * -7046029254386353131) >> 32) & mask  # Fibonacci hashing
+    return (scatter(pair) >> 32) & mask
 
 
 @kernel(forceinline=True)

@@ -106,8 +106,9 @@ def _match(stubs: Stubs, bins: Bins, now: Position, rounds: Rounds, stream: Stre
             a, b, c, d = node[s], node[one], node[t], node[other]
             if (a == d) | (c == b) | (a == c) | (b == d):
                 continue
-            change = checksum(stubs, bins, s, other) + checksum(stubs, bins, t, one)
-            change -= checksum(stubs, bins, s, one) + checksum(stubs, bins, t, other)
+            new = checksum(stubs, bins, s, other) + checksum(stubs, bins, t, one)
+            old = checksum(stubs, bins, s, one) + checksum(stubs, bins, t, other)
+            change = signed(new - old)
             slot, match = waiting[abs(change) >> 8 & len(waiting) - 1], rounds.matches[count]
             if change == 0:
                 match[0], match[1], match[2], match[3] = s, t, -1, -1

@@ -6,11 +6,20 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from ..core.jit import instruction
+from ..core.jit import instruction, kernel
 
 # An unsigned index needs no check for negative values. Mixed with a signed number it gives a float.
 signed: Any = np.int64
 unsigned: Any = np.uint64
+
+
+@kernel(forceinline=True)
+def scatter(key: int) -> int:
+    """Return the Fibonacci hash of a key, whose high bits are the best mixed.
+
+    The product is unsigned because the compiler assumes that signed ones never overflow.
+    """
+    return signed(unsigned(key) * unsigned(0x9E3779B97F4A7C15))
 
 
 @instruction(lambda word: (int(word) % 2**64).bit_count())

@@ -15,7 +15,7 @@ from ..core.jit import kernel
 from ..core.parallel import run_tasks
 from ..core.progress import report
 from ..core.types import Ints
-from .bits import signed, unsigned
+from .bits import scatter, signed, unsigned
 from .census import census
 from .codes import Coding
 from .graphlets import undirected_class_counts
@@ -129,7 +129,7 @@ class Enumeration:
 def _slot(table: Any, key: int) -> Any:
     """Return the slot of a key in a hash table, or the empty one that it would take."""
     mask = unsigned(table.shape[0] - 1)
-    slot = unsigned((key * -7046029254386353131) >> 38) & mask
+    slot = unsigned(scatter(key) >> 38) & mask
     while table[slot, 0] != key and table[slot, 0] != 0:
         slot = (slot + unsigned(1)) & mask
     return slot

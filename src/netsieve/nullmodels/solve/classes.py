@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.jit import kernel
 from ...core.types import Floats, Index
+from ...subgraphs.bits import scatter
 
 
 def merge_nodes(sequences: Floats) -> tuple[Index, Index]:
@@ -23,7 +24,7 @@ def _merge(bits: Any, slots: Any, classes: Any, first: Any) -> int:
     for i in range(classes.size):
         key = 0
         for row in range(bits.shape[0]):
-            key = (key ^ bits[row, i] ^ (bits[row, i] >> 32)) * -7046029254386353131
+            key = scatter(key ^ bits[row, i] ^ (bits[row, i] >> 32))
             key ^= key >> 29
         slot = (key >> 20) & mask
         while slots[slot]:

@@ -186,7 +186,7 @@ def attempt(
     stubs: Stubs, bins: Bins, now: Position, how: Settings, count: int, price: Any, stream: Stream
 ) -> bool:
     """Make `count` exchanges at once, and undo them unless all is kept."""
-    mate, log, before, size, change = now.mate, now.log, 0, 0, 0
+    mate, log, before, size, change = now.mate, now.log, 0, 0, unsigned(0)
     if price is not None:
         before = _remember(stubs, now)
     for k in range(2 * count):
@@ -197,7 +197,7 @@ def attempt(
             size += 2
             change -= _toggle(stubs, bins, now, how, s)
             if price is not None:
-                _tally(stubs, now, how.mask, s, signed(mate[s]), signed(-1), signed(-1), signed(-1))
+                _tally(stubs, now, how.mask, s, signed(mate[s]), -1, -1, -1)
     for k in range(count):
         s, t = now.exchanges[k, 0], now.exchanges[k, 1]
         one, other = mate[s], mate[t]
@@ -213,10 +213,8 @@ def attempt(
             if simple:
                 change += _toggle(stubs, bins, now, how, s)
                 if price is not None:
-                    _tally(
-                        stubs, now, how.mask, s, signed(mate[s]), signed(1), signed(-1), signed(-1)
-                    )
-    allowed = simple and change == 0
+                    _tally(stubs, now, how.mask, s, signed(mate[s]), 1, -1, -1)
+    allowed = simple and not change
     if price is not None:
         allowed = _settle(stubs, now, allowed, before, price, stream)
     if allowed:
@@ -246,7 +244,7 @@ def _differs(stubs: Stubs, now: Position, size: int) -> bool:
 
 
 @unmanaged
-def _toggle(stubs: Stubs, bins: Bins, now: Position, how: Settings, s: int) -> int:
+def _toggle(stubs: Stubs, bins: Bins, now: Position, how: Settings, s: int) -> np.uint64:
     """Lift the link of `s`, or put it down, and return a checksum of its class."""
     t = now.mate[s]
     i, j = signed(stubs.node[s]), signed(stubs.node[t])
@@ -256,12 +254,15 @@ def _toggle(stubs: Stubs, bins: Bins, now: Position, how: Settings, s: int) -> i
 
 
 @kernel(forceinline=True)
-def checksum(stubs: Stubs, bins: Bins, s: int, t: int) -> int:
-    """Return a word for the class of a link between two stubs."""
+def checksum(stubs: Stubs, bins: Bins, s: int, t: int) -> np.uint64:
+    """Return a word for the class of a link between two stubs.
+
+    It is unsigned so that sums wrap around. The compiler assumes that signed ones never overflow.
+    """
     one = signed(stubs.groups[s]) * 256 + stubs.state[s]
     other = signed(stubs.groups[t]) * 256 + stubs.state[t]
     length = bin_of(bins, signed(stubs.node[s]), signed(stubs.node[t]))
-    return _mix(_mix(_mix(one) + _mix(other)) + length)
+    return _mix(_mix(_mix(unsigned(one)) + _mix(unsigned(other))) + unsigned(length))
 
 
 @unmanaged
@@ -269,14 +270,14 @@ def _triangles_allow(
     stubs: Stubs, now: Position, mask: int, s: int, t: int, price: float, stream: Stream
 ) -> bool:
     """Decide on a swap by its triangles, and record them if it is to be made."""
-    one, other, nobody = signed(now.mate[s]), signed(now.mate[t]), signed(-1)
+    one, other, nobody = signed(now.mate[s]), signed(now.mate[t]), -1
     a, b = signed(stubs.node[s]), signed(stubs.node[one])
     c, d = signed(stubs.node[t]), signed(stubs.node[other])
     before = _remember(stubs, now)
-    _tally(stubs, now, mask, s, one, signed(-1), nobody, nobody)
-    _tally(stubs, now, mask, t, other, signed(-1), nobody, nobody)
-    _tally(stubs, now, mask, s, other, signed(1), b, c)
-    _tally(stubs, now, mask, t, one, signed(1), a, d)
+    _tally(stubs, now, mask, s, one, -1, nobody, nobody)
+    _tally(stubs, now, mask, t, other, -1, nobody, nobody)
+    _tally(stubs, now, mask, s, other, 1, b, c)
+    _tally(stubs, now, mask, t, one, 1, a, d)
     return _settle(stubs, now, s != t, before, price, stream)
 
 
@@ -319,8 +320,8 @@ def _tally(
 
 
 @kernel(forceinline=True)
-def _mix(word: int) -> int:
+def _mix(word: np.uint64) -> np.uint64:
     """Scramble a word, so that sums of such words are equal only if their terms are."""
-    bits = unsigned(word + 1) * unsigned(0x9E3779B97F4A7C15)
+    bits = (word + unsigned(1)) * unsigned(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> unsigned(31)) * unsigned(0xBF58476D1CE4E5B9)
-    return signed(bits ^ bits >> unsigned(29))
+    return bits ^ bits >> unsigned(29)

@@ -175,8 +175,8 @@ def result_table(
         notes.append("Every value is fixed: it is the same in every sample, and is no test.")
     elif fixed.any():
         notes.append(
-            f"Fixed, and so neither tested nor shown: {fixed.sum():,} of the {fixed.size:,} rows, "
-            "which are the same in every sample."
+            f"Rows that are the same in every random graph are neither tested nor shown: "
+            f"{fixed.sum():,} of the {fixed.size:,}."
         )
     consequence = "Its p-value holds, but inf has no mean or z, and NaN is left out of them."
     notes += not_finite(np.vstack([result.observed, result.values]), index, consequence)

@@ -103,7 +103,7 @@ def weight_test(
 
     References
     ----------
-    Di Vece, Pijpers and Garlaschelli 2024, doi:10.1038/s41598-024-53655-3 (the CRWCM, fluxes).
+    Di Vece, Pijpers and Garlaschelli 2024, arXiv:2305.12179 (the CRWCM, fluxes).
     Parisi, Squartini and Garlaschelli 2020, doi:10.1088/1367-2630/ab74a7 (the CReM).
     Mastrandrea et al. 2014, doi:10.1088/1367-2630/16/4/043022 (the enhanced models).
     Onnela et al. 2005, doi:10.1103/PhysRevE.71.065103 (intensities).

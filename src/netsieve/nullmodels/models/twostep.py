@@ -82,7 +82,7 @@ class TwoStepModel(WeightedModel):
 
         References
         ----------
-        Di Vece, Pijpers and Garlaschelli 2024, doi:10.1038/s41598-024-53655-3.
+        Di Vece, Pijpers and Garlaschelli 2024, arXiv:2305.12179.
 
         Examples
         --------
@@ -178,7 +178,7 @@ class CRWCM(TwoStepModel):
 
     References
     ----------
-    Di Vece, Pijpers and Garlaschelli 2024, doi:10.1038/s41598-024-53655-3.
+    Di Vece, Pijpers and Garlaschelli 2024, arXiv:2305.12179.
 
     Examples
     --------

@@ -253,7 +253,7 @@ class WeightedModel(NullModel):
 
         References
         ----------
-        Di Vece, Pijpers and Garlaschelli 2024, doi:10.1038/s41598-024-53655-3.
+        Di Vece, Pijpers and Garlaschelli 2024, arXiv:2305.12179.
         Onnela et al. 2005, doi:10.1103/PhysRevE.71.065103.
 
         Examples

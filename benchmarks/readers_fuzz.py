@@ -112,9 +112,9 @@ def damaged(data, rng):
 
 def fuzz(parser, seconds, seed):
     rng, counts, seen = random.Random(seed), Counter(), set()
-    end, start = time.monotonic() + seconds, time.process_time()
+    start = time.process_time()
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="error"):
-        while time.monotonic() < end:
+        while time.process_time() - start < seconds:
             for name, data in SEEDS[parser] if parser == "tenx" else ():
                 Path(folder, name).write_bytes(data)
             name, data = rng.choice(SEEDS[parser])
@@ -147,7 +147,7 @@ if __name__ == "__main__":
     faulthandler.enable()
     command = argparse.ArgumentParser(description=__doc__)
     command.add_argument("parsers", nargs="*", choices=list(SEEDS))
-    command.add_argument("--seconds", type=float, default=600)
+    command.add_argument("--seconds", type=float, default=600, help="of CPU, per parser")
     command.add_argument("--seed", type=int, default=0)
     given = command.parse_args()
     rows = [fuzz(parser, given.seconds, given.seed) for parser in given.parsers or SEEDS]

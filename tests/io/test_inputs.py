@@ -166,6 +166,7 @@ GML = 'Creator "graph [ 1e5" graph [ node [ id 1 label "x 1e5" ] node [ id 2 lab
             "*Vertices 3\n*Arcs\n1 2 2 c Red\n*Edges\n2 3 c Red\n",
             "directed: 1>2=2 2>3 3>2",
         ),
+        ("a.net", "*Vertices 3\n*Arcs\n: 2 1\n*Arcs\n2 3\n", None),
         ("a.net", "*Vertices 3 1\n*Matrix\n0 4\n", "bipartite: 1>3=4"),
         ("a.net", "*Vertices 3\n*Edgeslist\n1 2 3\n", "undirected: 1>2 1>3"),
         (

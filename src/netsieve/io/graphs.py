@@ -42,7 +42,7 @@ def read_graph(data: bytes, kind: str, encoding: str | None, where: Where) -> Gr
     if len(relations) > 1 and "relation" not in dict(rules):
         raise InputError(
             f"It holds several relations: {quoted(relations)}. Choose with ",
-            option("where", f"relation={next(filter(None, relations))}"),
+            option("where", f"relation={next(filter(None, relations), '')}"),
             ", once for each that you want.",
         )
     return listed_graph(nodes, edges, directed, [f"{column}={value}" for column, value in rules])

@@ -153,3 +153,44 @@ def test_a_rising_first_column_is_never_a_variable_in_silence(file, index):
         ns.read_samples(path)
     assert_array_equal(ns.read_samples(path, drop="SEQN"), values)
     assert list(ns.read_samples(path, columns=["SEQN", "x"])["SEQN"]) == list(ids)
+
+
+LONG = pd.DataFrame(np.random.default_rng(1).normal(size=(24, 2)).round(3), columns=list("xy"))
+SHUFFLED = np.random.default_rng(1).permutation(24)
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "role"),
+    [
+        ("hhidpn", 10001010 + 1010 * SHUFFLED, "index"),
+        ("fips", 1001 + 100 * np.arange(24), "index"),
+        ("eid", 1_000_000 + 90_001 * SHUFFLED, "index"),
+        ("salary", 30_000 + 1703 * SHUFFLED, "question"),
+        ("wave", np.arange(24) % 4, "question"),
+        ("population", np.round(1.5**SHUFFLED * 1000), "variable"),
+        ("born", 1950 + SHUFFLED // 2, "variable"),
+        ("item", SHUFFLED % 5 + 1, "variable"),
+    ],
+)
+def test_whole_numbers_label_or_measure_by_their_values(file, name, first, role):
+    table = pd.concat([pd.Series(first, name=name, dtype=int), LONG], axis=1)
+    path = file(table.to_csv(index=False))
+    if role == "question":
+        with pytest.raises(ns.InputError, match=f"'{name}'.*drop="):
+            ns.read_samples(path)
+    else:
+        expected = table.set_index(name).rename_axis(None) if role == "index" else table
+        pd.testing.assert_frame_equal(ns.read_samples(path), expected, check_dtype=False)
+    assert_array_equal(ns.read_samples(path, columns=list(table)), table)
+
+
+def test_year_and_quarter_are_one_time(file):
+    times = pd.DataFrame({"quarter": SHUFFLED % 4 + 1, "year": 2000 + SHUFFLED // 4})
+    data = ns.read_samples(file(pd.concat([times, LONG], axis=1).to_csv(index=False)))
+    pd.testing.assert_frame_equal(data, LONG.set_axis(pd.Index(SHUFFLED + 1, name="time")))
+
+
+def test_a_leading_constant_is_a_setting_unless_it_is_a_gene(file):
+    table = LONG.assign(floor=2.5)[["floor", "x", "y"]]
+    assert list(ns.read_samples(file(table.to_csv(index=False)))) == ["x", "y"]
+    assert_array_equal(ns.read_samples(file(table.T.to_csv(index_label="gene"))), table)

@@ -128,3 +128,25 @@ def test_lists_of_friends_are_no_matrix_and_no_edge_list(label):
     friends = {f"friend{k}": (np.arange(12) + k) % 12 + 1 for k in (1, 2, 3)}
     with pytest.raises(ns.InputError, match="neighbours of a node"):
         ns.as_bipartite(pd.DataFrame({"ego": range(1, 13), **friends}).map(label))
+
+
+@pytest.mark.parametrize(("low", "weighted"), [(10**7, False), (1, True)])
+def test_ids_of_papers_are_no_weights_but_trade_values_are(low, weighted):
+    values = np.random.default_rng(0).permutation(np.geomspace(low, 3e7, 12).astype(int))
+    network = ns.as_network(pd.DataFrame({"from": range(12), "to": range(1, 13), "x": values}))
+    assert network.adjacency.data.tolist() == (values.tolist() if weighted else [1] * 12)
+    assert ("'x' look like ids" in network.notes[0]) != weighted
+
+
+def test_codes_of_the_nodes_are_no_weights():
+    i, j = np.nonzero(1 - np.eye(6))
+    codes, weights = np.array([840, 4, 276, 36, 156, 76]), 7 * (i + j) % 11 + 1
+    trade = pd.DataFrame({"from": i, "to": j, "m49": codes[j], "usd": weights})
+    assert ns.as_network(trade).adjacency.data.tolist() == weights.tolist()
+
+
+def test_a_list_that_starts_with_its_dates_is_no_matrix():
+    i, j = np.nonzero(1 - np.eye(5))
+    days = pd.date_range("2020", periods=20).astype(str)
+    moves = pd.DataFrame({"moved": days, "off": i + 71, "on": j + 71, "cows": 3 + i * j})
+    assert ns.as_network(moves).to_pandas()["weight"].tolist() == moves["cows"].tolist()

@@ -53,8 +53,7 @@ def has_header(grid: Grid) -> bool | None:
     top, width = grid.row(0), grid.shape[1]
     below = grid[1 : 1 + max(min(PEEK, 20_000 // width), 5), :]
     words = grid[0, :].words()[0]
-    square = width == len(grid) > 2 and same_names(top[1:], grid.column(0)[1:]) is not None
-    if named_ends(top) or (words.any() and (square or not top[0])):
+    if named_ends(top) or _heads_matrix(grid):
         return True
     if not len(below):
         return bool(words.all() and (width > 3 or twin_ends(top)))
@@ -69,9 +68,22 @@ def has_header(grid: Grid) -> bool | None:
         return bool(over.any()) or (bool(words.any()) and _words_as_names(grid, below))
     if _is_heading(top[0]) and not wordy[:2].all():
         return True
-    if width <= 3 and over[:2].any():  # a word among nodes that are numbers
-        return False if width == 3 or _recurs(grid) else None
-    return _numbers_as_names(grid, below, numbers, wordy, int(over.sum()))
+    if top in (["0", "1"], ["0", "1", "2"]):
+        return _pandas_names(grid, wordy)
+    if wordy[0] and _numbered_like_below(grid, below, 1):
+        return False
+    # An empty corner says nothing where the whole diagonal is empty.
+    corner = _stands_out(grid[:, 0]) and wordy[0] if top[0] else grid[:4, :4].filled.trace() > 0
+    signs = int(over.sum() + corner) + _unlike_numbers(grid[0, numbers], below[:, numbers])
+    return None if signs == 1 else bool(signs)
+
+
+def _heads_matrix(grid: Grid) -> bool:
+    """Whether the first row repeats the first column, or has names beside an empty corner."""
+    corner, *top = grid.row(0)
+    square = len(top) + 1 == len(grid) > 2 and same_names(top, grid.column(0)[1:]) is not None
+    worded = bool(grid[0, :].words().any())
+    return (square and worded) if corner else (square or worded or is_count(as_labels(top)))
 
 
 def _recurs(grid: Grid) -> bool:
@@ -100,63 +112,51 @@ def _style(sign: str) -> str:
     return "0" if sign.isdigit() else "A" if sign.isupper() else "a" if sign.isalpha() else sign
 
 
+def _numbered_like_below(grid: Grid, below: Grid, width: int) -> bool:
+    """Whether the first cells differ from those below only in their numbers, as g1 from g7."""
+    shapes = set(map(shape_of, below[:, :width].strings().to_pylist()))
+    return shapes.issuperset(map(shape_of, grid.row(0)[:width]))
+
+
 def _words_as_names(grid: Grid, below: Grid) -> bool | None:
     """Judge a row of words above more words, none of which occurs again."""
     top = grid.row(0)
-    shapes = set(map(shape_of, below[:, :2].strings().to_pylist()))
-    if len(top) < 2 or shapes.issuperset(map(shape_of, top[:2])):  # numbered like the names below
+    if len(top) < 2 or _numbered_like_below(grid, below, 2):
         return False
-    if twin_ends(top) or any(_is_heading(top[k]) or _stands_out(grid[:, k]) for k in (0, 1)):
-        return True
-    # In a long list where every other edge touches another, a lone first one is no edge.
+    known = twin_ends(top) or any(_is_heading(top[k]) or _stands_out(grid[:, k]) for k in (0, 1))
+    return True if known or _is_only_lone_edge(grid) else None
+
+
+def _is_only_lone_edge(grid: Grid) -> bool:
+    """Whether the list is long, and each edge below the first row touches another."""
     codes = np.asarray(pc.dictionary_encode(grid[1:, :2].strings()).indices)
     lone = (np.bincount(codes)[codes] == 1).reshape(-1, 2).all(axis=1)
-    return True if len(lone) >= 20 and not lone.any() else None
+    return len(lone) >= 20 and not lone.any()
+
+
+def _pandas_names(grid: Grid, wordy: Mask) -> bool | None:
+    """Judge 0, 1, 2, which pandas writes above unnamed columns, but which may be an edge."""
+    if wordy[:2].all() or "real" in map(grid[1:PEEK, :].columns().kind, (0, 1)):
+        return True
+    return None if len(grid) > 4 and not _recurs(grid) else False
 
 
 @np.errstate(all="ignore")
-def _numbers_as_names(
-    grid: Grid, below: Grid, numbers: Mask, wordy: Mask, over: int
-) -> bool | None:
-    """Judge a row with numbers, such as years, by signs that data seldom show.
-
-    Two signs make it a header, and one a question. Each word `over` numbers is a sign.
-    """
-    top, width = grid.row(0), grid.shape[1]
-    if top in (["0", "1"], ["0", "1", "2"]):  # the names that pandas gives, or a first edge
-        if wordy[:2].all():
-            return True
-        if len(below) > 3 and not _recurs(grid) and (below.lenient() % 1 == 0).all():
-            return None
-    if wordy[0] and shape_of(top[0]) in map(shape_of, below.column(0)):
-        return False
-    line = grid[0, numbers]
-    names, whole = line.lenient()[0], as_labels(line.strings())
+def _unlike_numbers(line: Grid, below: Grid) -> int:
+    """Count the ways in which a row of different numbers is unlike the numbers below it."""
+    names, values = line.lenient()[0], np.ma.masked_invalid(below.lenient())
     if len(names) < 2 or len(set(names)) < len(names):
-        return None if over else False
-    if len(grid) == width and not (wordy[0] or over):  # a bare matrix, unless its corner is empty
-        diagonal = grid[:4, :4].filled.diagonal().any()
-        return not top[0] and whole.dtype.kind == "i" and (is_count(whole) or bool(diagonal))
-    values, steps = np.ma.masked_invalid(below[:, numbers].lenient()), np.diff(names)
-    low, high = values.min(axis=0), values.max(axis=0)
-    far = np.ma.filled(np.maximum(low - names, names - high) > high - low, False)
-    decimals = np.ma.filled((values % 1 != 0).mean(axis=0) > 0.7, False)
+        return 0
+    low, high, steps = values.min(axis=0), values.max(axis=0), np.diff(names)
+    outside = np.ma.filled(np.maximum(low - names, names - high) > high - low, False).mean() > 0.75
+    decimals = np.ma.filled((values % 1 != 0).mean(axis=0) > 0.7, False).mean() > 0.75
+    whole = as_labels(line.strings()).dtype.kind == "i"
+    years = 1900 <= names.min() <= names.max() <= 2100
     ordered = (steps > 0).all() or (steps < 0).all()
     ordered &= np.ma.filled(np.diff(values) * steps > 0, False).all(axis=1).mean() < 0.5
-    integers = whole.dtype.kind == "i"
-    series = ordered and len(names) > 2 and (width > 3 or decimals.all())
-    signs = over + sum(
-        [
-            series and len(names) > 7,
-            series and np.allclose(steps, steps[0]),
-            series and names.min() >= 1900 and names.max() <= 2100,  # years
-            integers and decimals.mean() > 0.75,
-            integers and not top[0],
-            len(below) > 4 and far.mean() > 0.75,
-            wordy[0] and (not top[0] or _stands_out(grid[:, 0])),
-        ]
-    )
-    return None if signs == 1 else bool(signs)
+    ordered &= len(names) > (2 if decimals or years else 3)  # an edge may be 1, 2, 3
+    series = [years, len(names) > 7, np.allclose(steps, steps[0])] if ordered else []
+    return int(np.sum([*series, whole and decimals, outside and len(below) > 4]))
 
 
 def _with_corner(grid: Grid) -> Grid:
@@ -174,9 +174,7 @@ def _with_corner(grid: Grid) -> Grid:
     rising = names.dtype.kind == "i" and names.is_monotonic_increasing
     if not rising and pc.is_in(side.strings(), grid[1:, 1].strings()).true_count:
         return grid
-    named = grid.header or has_header(shifted[:, 1:])
-    worded = grid[0, :-1].words().all() and names.dtype.kind == "i" and not _recurs(shifted[:, 1:])
-    return shifted if named or worded or (len(header) > 2 and is_count(as_labels(header))) else grid
+    return shifted if grid.header or has_header(shifted[:, 1:]) is not False else grid
 
 
 def _from_comment(grid: Grid, separator: str, comments: bool | None) -> Grid:

@@ -153,7 +153,8 @@ def _from_table(
         }
         upright = table.named and not used.isdisjoint(map(key, table.names))
         transpose = not upright and is_turned(table, grid.body().word_columns())
-    return _from_grid(_turned(grid, wanted["drop"]) if transpose else grid, wanted), transpose
+    grid = _turned(grid, wanted["drop"]) if transpose else grid
+    return _from_grid(grid, wanted, transpose), transpose
 
 
 def _without_units(grid: Grid) -> Grid:
@@ -199,7 +200,7 @@ def _turned(grid: Grid, dropped: list[str | int]) -> Grid:
     return turned
 
 
-def _from_grid(grid: Grid, wanted: Wanted) -> pd.DataFrame:
+def _from_grid(grid: Grid, wanted: Wanted, turned: bool) -> pd.DataFrame:
     table, body = grid.columns(), grid.body()
     names = table.names
     chosen, dropped, kept = _positions(wanted, names)
@@ -207,7 +208,7 @@ def _from_grid(grid: Grid, wanted: Wanted) -> pd.DataFrame:
     if forms := [k for k in bookkeeping(names) if k in free]:
         note(f"Left out what the survey tool recorded: {quoted(names[k] for k in forms)}.")
         free = [k for k in free if k not in forms]
-    labels = labelling(table, free, body.word_columns(), bool(chosen))
+    labels = labelling(table, free, body.word_columns(), bool(chosen), turned)
     filled = np.asarray(body.filled.any(axis=0))
     if empty := [k for k in free if not filled[k] and not chosen and k not in labels]:
         note(f"Left out the empty column(s) {quoted(names[k] for k in empty)}.")

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from ..core.atomic import PathLike
 from ..core.errors import InputError, option
 from ..core.notes import note
+from ..core.types import Mask
 from ..tables.columns import Columns, Where, conditions
 from ..tables.names import key, named_ends
 from .exports import without_descriptions
@@ -134,24 +135,22 @@ def _without_footnotes(grid: Grid) -> Grid:
 
 
 def _without_title(grid: Grid) -> Grid:
-    """Drop the first rows if each is one cell of words, or if a header follows them."""
+    """Drop the first rows if each is one cell of words, or is short and above a header."""
     top, used = grid[:_MARGIN, :], grid[len(grid) // 2 :, :].filled.any(axis=0)
-    words, filled = top.words(), top.filled
-    lone = (filled.sum(axis=1) == 1) & words.any(axis=1) & (used.sum() > 1)
-    first = int(lone.argmin())
-    # The table is under way at a row that fills its columns with no gap below, or has numbers.
-    gaps = np.diff(top.lines, append=top.lines[-1] + 1)
-    fits = (filled == used)[:, 1:].all(axis=1) & (gaps <= gaps[:-1].min(initial=9))
-    started = np.flatnonzero(fits | ((filled & ~words).sum(axis=1) > 2))
-    last = int(started[0]) if started.size else first
-    if last + 1 < len(top) and named_ends(top.row(last + 1)) and not named_ends(top.row(last)):
-        last += 1
-    for k in range(last, first, -1):
-        if filled[k].sum() >= used.sum() - 1 and words[k].any() and has_header(grid[k:, :]):
-            first = k
-            break
+    lone = (top.filled.sum(axis=1) == 1) & top.words().any(axis=1) & (used.sum() > 1)
+    first, full = int(lone.argmin()), _first_full_row(top, used)
+    wide = (top.filled.sum(axis=1) >= used.sum() - 1) & top.words().any(axis=1)
+    first = next((k for k in range(full, first, -1) if wide[k] and has_header(grid[k:, :])), first)
     _skip(grid, range(first), "above")
     return grid[first:, :]
+
+
+def _first_full_row(top: Grid, used: Mask) -> int:
+    """Return the first row that fills the `used` columns and has no gap below it."""
+    gaps = np.diff(top.lines, append=top.lines[-1] + 1)
+    full = (top.filled >= used)[:, 1:].all(axis=1) & (gaps <= gaps[:-1].min(initial=9))
+    k = int(full.argmax())  # a title with a comma is as wide as a list of edges
+    return k + bool(k + 1 < len(top) and named_ends(top.row(k + 1)) and not named_ends(top.row(k)))
 
 
 def list_columns(grid: Grid) -> Columns:

@@ -167,11 +167,6 @@ class Columns:
         """Whether no two cells of a column are the same."""
         return len(self.text(k).unique()) == len(self)
 
-    def rises(self, k: int) -> bool:
-        """Whether a column holds whole numbers that only go up, in too many rows for chance."""
-        whole = len(self) > 9 and self.kind(k) == "whole"
-        return whole and bool((np.diff(self.lenient(self.text(k))) > 0).all())
-
     def numbers(self, k: int, remedy: str = "Correct the cell.") -> Floats:
         """Return a column as numbers, NaN where missing. Refuse words."""
         cells = self.fetch(k, slice(None))

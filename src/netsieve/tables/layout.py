@@ -7,10 +7,11 @@ import numpy as np
 from ..core.checks import check_choice
 from ..core.errors import InputError, option
 from .columns import WIDEST, Columns
-from .names import as_labels, is_count, is_identifier, named_ends, same_names, shape_of, twin_ends
+from .labels import are_alike, are_labels
+from .names import is_identifier, is_series, named_ends, same_names, twin_ends
 from .numbers import is_word
-from .roles import first_column, same_numbers
-from .words import TIMES, VALUES, means
+from .roles import first_column, same_nodes
+from .words import VALUES, means
 
 
 def is_matrix(table: Columns, layout: str | None = None, chosen: bool = False) -> bool:
@@ -24,8 +25,10 @@ def is_matrix(table: Columns, layout: str | None = None, chosen: bool = False) -
             option("separator"),
             ".",
         )
-    if _same_nodes_on_both_sides(table):
+    if _header_repeats(table, 0):
         return True
+    if _header_repeats(table, len(table.names) - 1):
+        raise table.question("The names of the matrix's rows are in its last column. Put it first.")
     if chosen or named_ends(table.names) or not len(table):
         return False
     if _lists_neighbours(table):
@@ -35,7 +38,14 @@ def is_matrix(table: Columns, layout: str | None = None, chosen: bool = False) -
             option("layout", "matrix"),
             ".",
         )
-    if (matrix := _by_content(table.without_empty())) is None:
+    table = table.without_empty()
+    if _has_later_names(table):
+        return False
+    if _lacks_ends(table):
+        return True
+    ks = range(first_column(table), len(table.names))
+    matrix = _has_cells(table, ks[1:] if table.kind(ks[0]) == "text" else ks)
+    if matrix == (_is_narrow(table, ks) or _has_ends(table, ks)):
         raise either_layout(table)
     return matrix
 
@@ -47,123 +57,80 @@ def either_layout(table: Columns) -> InputError:
 
 
 def names_rows(table: Columns) -> bool:
-    """Whether the first column of a table of numbers holds the names of its rows.
-
-    Whole numbers are names only if they are all different, and unlike the other columns.
-    """
-    kind, (corner, *others) = table.kind(0), table.names
-    if table.indexed or kind == "text" or (table.named and not corner):
+    """Whether the first column holds the names of the rows: text, or ids that are all different."""
+    corner, *others = table.names
+    if table.indexed or table.kind(0) == "text" or (table.named and not corner):
         return True
-    if kind != "whole" or not table.is_unique(0):
+    if table.kind(0) != "whole" or not table.is_unique(0):
         return False
-    if table.named and (
-        is_identifier(corner) or (_is_series(others) and not _is_series(table.names))
-    ):
-        return True
+    headed = is_identifier(corner) or (is_series(others) and not is_series(table.names))
     square = len(others) == len(table) > (1 if table.named else 9)
-    unlike = all(
-        table.kind(k) == "real" or table.is_binary(k) for k in range(1, len(others[:3]) + 1)
+    unlike = len(table) > 4 and all(
+        table.kind(k) == "real" or table.is_binary(k) for k in range(1, len(table.names))[:3]
     )
-    counts = len(table) > (3 if len(others) == len(table) else 5) and is_count(
-        as_labels(table.text(0))
-    )
-    return square or counts or (unlike and len(table) > 4 and (table.named or len(others) > 2))
+    return (table.named and headed) or square or unlike or bool(are_labels(table, 0))
 
 
-def _is_series(names: list[str]) -> bool:
-    return len(names) > 2 and len(set(map(shape_of, names))) == 1
+def _header_repeats(table: Columns, k: int) -> bool:
+    """Whether the rest of the header has the names in a column or, if it is long, most of them."""
+    heads = table.names[:k] + table.names[k + 1 :]
+    if not table.named or not 1 < len(table) <= len(heads) + 6:
+        return False
+    side = table.text(k).to_pylist()
+    most = len(heads) > 4 and 2 * len(set(heads) & set(side)) > len(side)
+    return most or same_names(heads, side) is not None
 
 
 def _lists_neighbours(table: Columns) -> bool:
     """Whether columns such as friend1, friend2 and friend3 hold most of the rows' own names."""
     others = table.names[1:]
-    if not (table.named and len(others) < WIDEST and _is_series(others) and table.is_unique(0)):
+    if not (table.named and len(others) < WIDEST and is_series(others) and table.is_unique(0)):
         return False
     own, *lists = (set(table.distinct(k).to_pylist()) for k in range(len(table.names)))
     listed = set().union(*lists)
     return listed <= own and 2 * len(listed) > len(own) > 9
 
 
-def _same_nodes_on_both_sides(table: Columns) -> bool:
-    names = table.names
-    if not table.named or not 1 < len(table) <= len(names) + 5:
-        return False
-    side = table.text(0).to_pylist()
-    if (
-        len(names) > 3
-        and same_names(names[:-1], table.text(len(names) - 1).to_pylist()) is not None
-    ):
-        raise table.question("The names of the matrix's rows are in its last column. Put it first.")
-    most = len(names) > 5 and 2 * len(set(names) & set(side)) > len(side)
-    return most or same_names(names[1:], side) is not None
+def _has_later_names(table: Columns) -> bool:
+    """Whether a column other than the first holds names, which a matrix has no place for."""
+    mixed = len(table.names) < 4 and table.kind(0) != "text" and is_word(table.sample(1)).any()
+    return bool(mixed) or "text" in map(table.kind, range(1, len(table.names))[:WIDEST])
 
 
-def _by_content(table: Columns) -> bool | None:
-    """Return True for a matrix, False for a list, and None if the table could be either."""
-    first, rows = first_column(table), len(table)
-    width, kinds = len(table.names) - first, [*map(table.kind, range(len(table.names))[:WIDEST])]
-    # A matrix has no text but the names of its rows, and a list has two columns of nodes.
-    if "text" in kinds[1:] or (width in (2, 3) and _has_words(table, first + 1)):
-        return False
-    able = [kind in ("text", "whole") for kind in kinds[first : first + 4]]
-    if (True, True) not in pairwise(able) or (table.crossed and table.indexed):
-        return True
-    if _named_as_list(table, first):
-        return False
-    labelled = kinds[0] == "text"
-    if not all(able[:2]) or (labelled and first):
-        return None if table.named and not labelled and width <= 4 and able[1] else True
-    if labelled and width > 2 and table.is_unique(0):  # sources repeat, but row names do not
-        return None if width == 3 else True
-    if labelled and width <= 4:
-        return False
-
-    # Whole numbers: zeros are rare among nodes, and common in a matrix.
-    start = first + labelled
-    zeros = [np.mean(table.lenient(table.sample(k)) == 0) for k in (start, start + 1)]
-    if width <= 3:
-        if rows > 4 and table.is_binary(start) and table.is_binary(start + 1):
-            return True
-        return None if width == rows or (min(zeros) > 0.2 and (first or rows > 9)) else False
-    square = width == rows or (width == rows + 1 and names_rows(table))
-    if (
-        square
-        or width > WIDEST
-        or sum(zeros) > 0.4
-        or (table.named and _is_series(table.names[1:]))
-    ):
-        return True
-    # The columns of a matrix are alike, whereas a list has two ends and then something else.
-    numbers = range(start, len(kinds))
-    if any(map(table.is_time, numbers)):
-        return False
-    if [same_numbers(table, *pair) for pair in pairwise(numbers)] == [True] + [False] * (
-        len(numbers) - 2
-    ):
-        return False
-    levels = [np.nan_to_num(table.lenient(table.sample(k))).mean() for k in numbers[:6]]
-    return True if width > 5 and (max(levels) <= 3 * min(levels) or names_rows(table)) else None
+def _lacks_ends(table: Columns) -> bool:
+    """Whether no two neighbours among the first columns hold names or whole numbers."""
+    first = range(first_column(table), len(table.names))[:4]
+    able = [table.kind(k) in ("text", "whole") for k in first]
+    return (True, True) not in pairwise(able) or (table.crossed and table.indexed)
 
 
-def _has_words(table: Columns, k: int) -> bool:
-    """Whether a column holds names, of which most look like numbers, as the first one does."""
-    return table.kind(0) != "text" and bool(is_word(table.sample(k)).any())
-
-
-def _named_as_list(table: Columns, first: int) -> bool:
-    """Whether there are columns such as i and j, user_id and film_id, or rating."""
-    names = table.names
-    if not table.named or len(names) > 100:
-        return False
-    twins = table.kind(0) != "text" and any(
-        max(pair) < 5
-        and all(table.kind(k) == "whole" for k in pair)
-        and not all(map(table.is_binary, pair))
-        for pair in twin_ends(names)
+def _has_cells(table: Columns, ks: range) -> bool:
+    """Whether columns of numbers have named rows, are a square, have many zeros, or are alike."""
+    if table.kind(0) == "text":  # sources repeat, and a list may start with its ids or dates
+        listed = table.is_time(0) or (table.names[0] and is_identifier(table.names[0]))
+        if len(ks) < 2 or not (listed and table.is_unique(0)):
+            return len(ks) > 1 and table.is_unique(0)
+    zeros = all(np.mean(table.lenient(table.sample(k)) == 0) > 0.2 for k in ks[:3][-2:])
+    alike = len(table.names) > 5 and (
+        len(ks) > WIDEST or names_rows(table) or are_alike(table, ks[:6])
     )
-    marked = [
-        is_identifier(name) and name == shape_of(name) != "" for name in names[first : first + 4]
-    ]
-    ids = (True, True) in pairwise(marked)
-    valued = any(len(name) > 1 and means(name, VALUES, TIMES) for name in names[first + 2 :])
-    return twins or (table.kind(first + 1) == "whole" and (ids or valued))
+    return len(ks) == len(table) > 2 or (zeros and len(ks) * len(table) > 9) or alike
+
+
+def _is_narrow(table: Columns, ks: range) -> bool:
+    """Whether there are at most three columns, or four of which the first repeats its names."""
+    if table.kind(0) == "text":
+        return not ks[0] and len(ks) <= (3 if table.is_unique(0) else 4)
+    return len(ks) <= 3
+
+
+def _has_ends(table: Columns, ks: range) -> bool:
+    """Whether two early columns have the same nodes, or are ids beside another kind of column."""
+    if len(ks) > WIDEST or len(ks) == len(table):
+        return False
+    ends = [a for a, b in pairwise(ks) if same_nodes(table, a, b) and not table.is_binary(a)]
+    if len(table) > 5 and len(ends) == 1 and ends[0] <= ks[1]:
+        return True
+    headed = table.named and (twin_ends(table.names) or is_identifier(table.names[ks[1]]))
+    valued = any(table.kind(k) == "real" or means(table.names[k], VALUES) for k in ks[2:])
+    return table.kind(0) != "text" and bool(headed or valued or any(map(table.is_time, ks)))

@@ -38,6 +38,11 @@ def shape_of(name: str) -> str:
     return re.sub(r"\d+", "0", name)
 
 
+def is_series(names: Sequence[str]) -> bool:
+    """Whether three or more names differ only in their numbers."""
+    return len(names) > 2 and len(set(map(shape_of, names))) == 1
+
+
 def is_identifier(name: str) -> bool:
     """Whether a column has no name, or one such as id, ID_REF, gene_id or userId."""
     return bool(_IDENTIFIER.search(name))

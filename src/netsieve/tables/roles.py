@@ -5,13 +5,15 @@ rule out the others. Otherwise the user is asked, and told which option answers.
 """
 
 import re
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 import pyarrow.compute as pc
 
 from ..core.errors import option
+from ..core.notes import note, quoted
 from .columns import WIDEST, Columns
+from .labels import are_labels, is_constant, is_regular, recodes
 from .names import find_column, is_identifier, key, named_ends, twin_ends
 from .words import CONTEXT, VALUES, means
 
@@ -67,54 +69,21 @@ def _evident_ends(table: Columns, bipartite: bool) -> tuple[int, int] | None:
     """Return the columns that are named as ends, else share their values, else come first."""
     first = min(first_column(table), len(table.names) - 2)
     if (ends := named_ends(table.names)) and not table.is_time(ends[0]):
-        after_names = [*map(table.kind, range(first, min(ends)))].count("text") > 1
-        years = (
-            after_names and key(table.names[ends[0]]) == "from" and table.kind(ends[0]) != "text"
-        )
-        return None if years else ends
+        return None if _is_period(table, ends) else ends
     if len(table.names) - first == 2 or not len(table):
         return first, first + 1
-    able = _could_be_nodes(table, first)
-    if len(able) < 2 or (len(able) == 2 and able[0] != first and not table.named):
+    if len(able := _could_be_nodes(table, first)) < 2:
         return None
-    texts = [k for k in able if table.kind(k) == "text"]
-    twins = [pair for pair in twin_ends(table.names) if table.named and set(pair) <= set(able)]
-    if twins and not texts[1:]:
-        return twins[0]
-    if len(able) == 2 and len(table.names) < 5:
-        return able[0], able[1]
-    return _by_values(table, able, texts, bipartite)
+    for pair in twin_ends(table.names) + ([] if bipartite else _sharing_values(table, able)):
+        if set(pair) <= set(able) and not _follow_richer(table, pair, able):
+            return pair
+    return None if _has_rival(table, able) else (able[0], able[1])
 
 
-def _by_values(
-    table: Columns, able: list[int], texts: list[int], bipartite: bool
-) -> tuple[int, int] | None:
-    """Return the first two columns that draw on the same values, else the first two."""
-    if not bipartite:
-        pairs = [pair for pair in combinations(texts, 2) if _overlap(table, *pair) > 0.02]
-        # Numbers are often equal by chance, so they must share more, and stand near the start.
-        own, shifted, *_ = [
-            _overlap(table, *pair) if set(pair).isdisjoint(texts) else 0
-            for pair in pairwise(able[:3])
-        ] + [0]
-        if shifted > max(0.2, 2 * own):
-            if not same_numbers(table, able[1], able[2]):
-                return None
-            pairs.append((able[1], able[2]))
-        elif own > 0.1:
-            pairs.append((able[0], able[1]))
-        # A pair with fewer values than two other columns may hold the classes of their nodes.
-        shared = {pair: _shared(table, *pair) for pair in sorted(pairs) if _ties(table, *pair) < 1}
-        if found := [pair for pair, count in shared.items() if 2 * count > max(shared.values())]:
-            richer = [
-                k for k in able if k < found[0][0] and len(table.distinct(k)) > shared[found[0]]
-            ]
-            return found[0] if len(richer) < 2 else None
-    # Two sets of nodes, unless later names would serve as well, or each row describes one thing.
-    fewest = min(len(table.distinct(k)) for k in able[:2])
-    rivals = [k for k in texts if k > able[1] and len(table.distinct(k)) > fewest]
-    described = len(table.names) > 4 and len(table) > 9 and table.is_unique(able[0])
-    return None if rivals or described else (able[0], able[1])
+def _is_period(table: Columns, ends: tuple[int, int]) -> bool:
+    """Whether from and to may be years: they are numbers that follow two columns of names."""
+    after_names = [*map(table.kind, range(min(ends)))].count("text") > 1
+    return after_names and key(table.names[ends[0]]) == "from" and table.kind(ends[0]) != "text"
 
 
 def _could_be_nodes(table: Columns, first: int) -> list[int]:
@@ -125,8 +94,8 @@ def _could_be_nodes(table: Columns, first: int) -> list[int]:
         if table.kind(k) == "text"
         or (table.kind(k) == "whole" and not means(table.names[k], VALUES))
     ]
-    # A site or a day can be a node, so they give way only to two other columns of their kind.
-    others = [k for k in able if not table.is_time(k) and not means(table.names[k], CONTEXT)]
+    # A site or a day can be a node, so they give way only to two other columns of one kind.
+    others = [k for k in able if not _is_context(table, k)]
     kinds = [table.kind(k) for k in others]
     if kinds.count("text") > 1 or kinds[:2] == ["whole", "whole"]:
         able = others
@@ -135,26 +104,55 @@ def _could_be_nodes(table: Columns, first: int) -> list[int]:
     return [k for k in able if k in texts or len(texts) < 2 or k < texts[1]]
 
 
+def _is_context(table: Columns, k: int) -> bool:
+    return table.is_time(k) or means(table.names[k], CONTEXT)
+
+
+def _sharing_values(table: Columns, able: list[int]) -> list[tuple[int, int]]:
+    """Return the pairs of columns with the `same_nodes`, those first that are least often equal."""
+    pairs = [pair for pair in combinations(able, 2) if same_nodes(table, *pair)]
+    return sorted(pairs, key=lambda pair: round(_ties(table, *pair), 2))
+
+
+def _follow_richer(table: Columns, pair: tuple[int, int], able: list[int]) -> bool:
+    """Whether two earlier columns have more values, so that a pair may hold their classes."""
+    fewest = min(len(table.distinct(k)) for k in pair)
+    return sum(k < pair[0] and len(table.distinct(k)) > fewest for k in able) > 1
+
+
+def _has_rival(table: Columns, able: list[int]) -> bool:
+    """Whether a later column with about as many values could be an end instead of the first.
+
+    It could if it shares more values, or the first only numbers the rows. Text always could,
+    unless it stands alone and the first two share values.
+    """
+    fewest = min(len(table.distinct(k)) for k in able[:2])
+    later = [k for k in able[2:] if 2 * len(table.distinct(k)) > fewest]
+    own = _shared(table, able[0], able[1])
+    closer = any(_shared(table, *pair) > own for pair in combinations([able[1], *later], 2))
+    texts = [*map(table.kind, later)].count("text")
+    return closer or texts > bool(own) or bool(later and is_regular(table, able[0]))
+
+
+def same_nodes(table: Columns, a: int, b: int) -> bool:
+    """Whether two columns share names, or most of their ids, but seldom in the same row."""
+    # Numbers are often equal by chance, so more is asked of them.
+    least, ties = (0.04, 0.25) if table.kind(a) == "text" else (2 / 3, 0.02)
+    mean = (len(table.distinct(a)) + len(table.distinct(b))) / 2
+    return (
+        table.kind(a) != "real"
+        and _shared(table, a, b) >= least * mean
+        and _ties(table, a, b) < ties
+    )
+
+
 def _shared(table: Columns, a: int, b: int) -> int:
     return int(pc.is_in(table.distinct(a), table.distinct(b)).true_count)
-
-
-def _overlap(table: Columns, a: int, b: int) -> float:
-    """Return the share of the values of two columns that both hold."""
-    shared = _shared(table, a, b)
-    return shared / max(len(table.distinct(a)) + len(table.distinct(b)) - shared, 1)
 
 
 def _ties(table: Columns, a: int, b: int) -> float:
     """Return the share of rows in which two columns are equal."""
     return float(np.mean(pc.equal(table.sample(a), table.sample(b))))
-
-
-def same_numbers(table: Columns, a: int, b: int) -> bool:
-    """Whether two columns hold the same whole numbers, but hardly ever in the same row."""
-    whole = table.kind(a) == table.kind(b) == "whole"
-    apart = whole and _ties(table, a, b) < 0.02
-    return bool(apart and _overlap(table, a, b) >= 0.5)
 
 
 def value_columns(table: Columns, ends: tuple[int, int], usual: tuple[str, ...]) -> list[int]:
@@ -165,13 +163,19 @@ def value_columns(table: Columns, ends: tuple[int, int], usual: tuple[str, ...])
     for pattern in usual:
         if found := [k for k in numeric if means(table.names[k], pattern)]:
             return found
-    return [
-        k
-        for k in numeric
-        if (not table.names[k] or not is_identifier(table.names[k]))
-        and not (table.is_time(k) or means(table.names[k], CONTEXT))
-        and not (k < min(ends) and table.rises(k))  # it numbers the rows
-    ]
+    ids = [k for k in numeric if table.names[k] and is_identifier(table.names[k])]
+    numeric = [k for k in numeric if k not in ids and not _is_context(table, k)]
+    if labels := [k for k in numeric if _may_be_ids(table, k, ends)]:
+        names = quoted(table.names[k] for k in labels)
+        note(f"The numbers in {names} look like ids. To use them as values, name their column.")
+    return [k for k in numeric if k not in labels]
+
+
+def _may_be_ids(table: Columns, k: int, ends: tuple[int, int]) -> bool:
+    """Whether a column shows a sign of labels, is a leading constant, or recodes an end."""
+    if are_labels(table, k) is not False or (k < min(ends) and is_constant(table, k)):
+        return True
+    return table.kind(k) == "whole" and any(recodes(table, k, end) for end in ends)
 
 
 def other_columns(table: Columns, used: list[int]) -> list[int]:

@@ -7,15 +7,17 @@ import re
 
 from .names import key
 
-WEIGHTS = ("(edge)?weights?", "w|value|count|strength|freq(uency)?")  # the surest first
+WEIGHTS = ("(edge)?weights?", "w|value|count|amount|flow|strength|freq(uency)?")  # the surest first
 SCORES = ("z?scores?|z|zvalue|[zt]?stat(istic)?",)
 PVALUES = ("(raw|nominal)?p(val(ue)?s?)?(raw)?",)
 SIGNIFICANCE = f"{PVALUES[0]}|[ql]val(ue)?|fdr"
 VALUES = "|".join([*WEIGHTS, *SCORES, *PVALUES, "rating"])
-TIMES = "time(stamp)?|date(time)?|year|quarter|month|week|day"
+CALENDAR = "year|quarter|month|week|day"  # the longest first
+TIMES = f"time(stamp)?|date(time)?|{CALENDAR}"
 # Of an edge: neither one of its ends, if there are two others, nor its weight.
 CONTEXT = "type|label|layer|key|sample|site|plot|season|wave|study|edgeid|suid|pmid|pubmed"
 
+CODES = "id.*|.*(id|nr|no|num|number|code|key)"  # too loose to decide alone
 _NUMBERED = "(id|no|number)?"
 SUBJECTS = (
     f"(subject|subj|participant|patient|donor|case|person|respondent|animal|mouse){_NUMBERED}"
@@ -24,7 +26,7 @@ OBSERVATIONS = f"{SUBJECTS}|(sample|row|obs|observation|record|cell|gsm|srr){_NU
 DESIGN = f"(batch|group|site){_NUMBERED}"
 FEATURES = (
     "(gene|probe|probeset|transcript|feature|otu|asv|taxon|clade|entrez|ensembl|hugo|protein|peptide"
-    "|mirna|metabolite)(gene)?(id|name|symbol)?|idref|variable|ens[a-z]*[gt]"
+    "|mirna|metabolite)(gene)?(ids?|names?|symbol)?|idref|variable|ens[a-z]*[gt]"
 )
 ANNOTATIONS = (
     "symbol|(gene|transcript|effective)?"

@@ -52,13 +52,8 @@ def direction_doubt(
         return _asking("No source is a target", not one_mode)
     if links.multiply(links.T).nnz:
         return None
-    # An undirected graph, listed in any order of its nodes, has no cycle, and about a third of
-    # its paths of two links run through. In a hierarchy few do.
-    degrees = (sent + received).astype(float)
-    i, j, _ = network.edge_arrays()
-    ordered = (i < j).all() or (i > j).all()
     by_chance = (chains / links.nnz) ** 2 / 2  # the mutual pairs that the degrees predict
-    if ordered or by_chance > 5 or (8 * chains > degrees @ (degrees - 1) / 2 and _acyclic(network)):
+    if by_chance > 5 or _follows_an_order(network, chains, sent + received):
         return _asking("No link is returned, as in a list of undirected edges", False)
     return None
 
@@ -68,8 +63,17 @@ def with_doubt(network: Network, doubt: str | None) -> Network:
     return replace(network, cleaning=replace(network.cleaning, doubt=doubt))
 
 
-def _acyclic(network: Network) -> bool:
-    return connected_components(network.adjacency.copy(), connection="strong")[0] == network.n_nodes
+def _follows_an_order(network: Network, chains: float, degrees: Index) -> bool:
+    """Whether all links run one way in some order of the nodes, which is no hierarchy.
+
+    In an undirected graph that is listed so, about a third of the paths of two links are
+    `chains`, which run through their middle node. In a hierarchy few are.
+    """
+    i, j, _ = network.edge_arrays()
+    if (i < j).all() or (i > j).all():
+        return True
+    parts = connected_components(network.adjacency.copy(), connection="strong")[0]
+    return parts == network.n_nodes and bool(8 * chains > degrees @ (degrees - 1.0) / 2)
 
 
 def _asking(sign: str, sides: bool) -> Message:

@@ -186,8 +186,10 @@ def test_whole_numbers_label_or_measure_by_their_values(file, name, first, role)
 
 def test_year_and_quarter_are_one_time(file):
     times = pd.DataFrame({"quarter": SHUFFLED % 4 + 1, "year": 2000 + SHUFFLED // 4})
-    data = ns.read_samples(file(pd.concat([times, LONG], axis=1).to_csv(index=False)))
+    data = ns.read_samples(file(text := pd.concat([times, LONG], axis=1).to_csv(index=False)))
     pd.testing.assert_frame_equal(data, LONG.set_axis(pd.Index(SHUFFLED + 1, name="time")))
+    with pytest.raises(ns.InputError, match="named 'Total'"):
+        ns.read_samples(file(text + "Total,,3.5,1.5\n"))
 
 
 def test_a_leading_constant_is_a_setting_unless_it_is_a_gene(file):

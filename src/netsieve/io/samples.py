@@ -233,8 +233,9 @@ def _from_grid(grid: Grid, wanted: Wanted, turned: bool) -> pd.DataFrame:
         data.insert(
             int(np.sum(numbers[: data.shape[1]] < k)), title, table.values(k), allow_duplicates=True
         )
+    for k in labels:
+        refuse_summaries(table.text(k, slice(-4, None)).to_pylist())
     if (index := row_labels(table, labels)) is not None:
-        refuse_summaries(list(map(str, index[-4:])))
         data.index = index
     data.attrs["kept"] = titles[len(variables) :].tolist()
     return data

@@ -117,7 +117,7 @@ def _sharing_values(table: Columns, able: list[int]) -> list[tuple[int, int]]:
 def _follow_richer(table: Columns, pair: tuple[int, int], able: list[int]) -> bool:
     """Whether two earlier columns have more values, so that a pair may hold their classes."""
     fewest = min(len(table.distinct(k)) for k in pair)
-    return sum(k < pair[0] and len(table.distinct(k)) > fewest for k in able) > 1
+    return sum(k < min(pair) and len(table.distinct(k)) > fewest for k in able) > 1
 
 
 def _has_rival(table: Columns, able: list[int]) -> bool:

@@ -129,7 +129,7 @@ def _has_ends(table: Columns, ks: range) -> bool:
     if len(ks) > WIDEST or len(ks) == len(table):
         return False
     ends = [a for a, b in pairwise(ks) if same_nodes(table, a, b) and not table.is_binary(a)]
-    if len(table) > 5 and len(ends) == 1 and ends[0] <= ks[1]:
+    if len(table) > max(5, len(ks)) and len(ends) == 1 and ends[0] <= ks[1]:
         return True
     headed = table.named and (twin_ends(table.names) or is_identifier(table.names[ks[1]]))
     valued = any(table.kind(k) == "real" or means(table.names[k], VALUES) for k in ks[2:])

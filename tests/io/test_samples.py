@@ -162,8 +162,10 @@ SHUFFLED = np.random.default_rng(1).permutation(24)
 @pytest.mark.parametrize(
     ("name", "first", "role"),
     [
-        ("hhidpn", 10001010 + 1010 * SHUFFLED, "index"),
-        ("fips", 1001 + 100 * np.arange(24), "index"),
+        ("hhidpn", 10001010 + 1010 * SHUFFLED, "question"),
+        ("gdp", 9001 + 100 * np.arange(24), "question"),
+        ("kcal", 2300 + 11 * SHUFFLED, "question"),
+        ("ticket", 5001 + np.arange(24), "index"),
         ("eid", 1_000_000 + 90_001 * SHUFFLED, "index"),
         ("salary", 30_000 + 1703 * SHUFFLED, "question"),
         ("wave", np.arange(24) % 4, "question"),

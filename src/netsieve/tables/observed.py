@@ -94,6 +94,7 @@ def _times(table: Columns, parts: list[int]) -> pd.Index:
 def _has_label_values(table: Columns, k: int, labels: list[int], chosen: bool) -> bool:
     """Whether a column labels the rows by its values. Ask if it may, unless variables are `chosen`.
 
+    A price or a growing economy may be sorted and lie in a band, so signs alone drop no column.
     Ids come first, so further right it takes two signs to raise the question. None does in a
     time series, whose measurements rise, and a band does not in a table of counts.
     """
@@ -106,7 +107,7 @@ def _has_label_values(table: Columns, k: int, labels: list[int], chosen: bool) -
     ordered, verdict = is_sorted(table, k) or is_regular(table, k), are_labels(table, k)
     if verdict is False or not (ordered or (table.is_unique(k) and (first or not counts))):
         return False
-    if first and (verdict or means(table.names[k], CODES)):
+    if first and (is_regular(table, k) or means(table.names[k], CODES)):
         return True
     if (verdict or k == len(labels)) and not chosen:
         sign = "only goes up" if is_sorted(table, k) else "has whole numbers in a band or a cycle"

@@ -1,8 +1,10 @@
-"""Compared correlations have honest p-values far out in the tail, in small or sparse groups."""
+"""Differences have honest p-values far out in the tail, where a few rows can decide them."""
 
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
 
 import netsieve as ns
 
@@ -40,6 +42,44 @@ def test_a_skewed_trait_makes_no_edges_of_sparse_counts():
     counts = np.triu(rng.poisson(0.15, (60, 100, 100)), 1)
     fit = ns.infer_difference(counts + counts.mT, rng.lognormal(size=60), samples=19, rng=0)
     assert np.sum(fit.edge_values["pvalue"] < 1e-3) < 1e-3 * 100 * 99
+
+
+def edge_pvalues(values, groups):
+    """Test the upper triangles of 60 nodes, on the values themselves."""
+    values = np.triu(values, 1)
+    options = {"rank_transform": False, "missing": [], "samples": 19, "n_blocks": 1}
+    fit = ns.infer_difference(values + values.mT, groups, rng=0, **options)
+    return fit.edge_values["pvalue"][np.triu_indices(60, 1)]
+
+
+def test_edges_that_only_a_small_group_has_are_found():
+    small = np.arange(100) < 6
+    chances = np.where(small, 0.98, 0.02)[:, None, None]
+    pvalues = edge_pvalues(1.0 * (np.random.default_rng(0).random((100, 60, 60)) < chances), small)
+    assert np.mean(pvalues < 1e-3) > 0.8
+
+
+SKEWED = np.exp(stats.norm.ppf(np.linspace(0, 1, 62)[1:-1]) * 1.3)
+
+
+@pytest.mark.parametrize("trait", [SKEWED, 1.0 * (np.arange(60) < 5)])
+def test_an_effect_on_all_edges_is_not_taken_for_noisy_subjects(trait):
+    noise = np.random.default_rng(0).normal(size=(60, 60, 60))
+    values = noise + 0.8 * stats.zscore(trait)[:, None, None]
+    few = np.where(np.arange(60) < 10, values, noise)
+    changed = np.triu_indices(60, 1)[1] < 10
+    among_all, among_few = (np.log(edge_pvalues(x, trait)[changed]) for x in (values, few))
+    assert_allclose(among_all, among_few, rtol=0.05)
+
+
+def test_counts_that_follow_a_skewed_trait_are_found():
+    counts = np.random.default_rng(0).poisson(0.1 + SKEWED[:, None, None], (60, 60, 60))
+    assert np.mean(edge_pvalues(counts, SKEWED) < 1e-4) > 0.9
+
+
+def test_a_spread_that_grows_with_a_skewed_trait_makes_no_edges():
+    noise = np.random.default_rng(0).normal(size=(60, 60, 60))
+    assert np.mean(edge_pvalues(noise * (3 + SKEWED)[:, None, None], SKEWED) < 0.01) < 0.015
 
 
 def test_choosing_what_to_hold_fixed_adds_no_noise_to_partial_correlations():

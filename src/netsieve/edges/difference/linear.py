@@ -103,11 +103,12 @@ def least_squares(values: Floats, design: Design) -> Fitted:
 def _levels(fit: Fitted) -> Floats:
     """Return how noisy each cell is over all edges, near 1 if there are few.
 
-    The effects stay in, or a cell that decides them would seem quiet.
+    The fit follows a cell by its leverage, so a residual shows only the rest of its excess noise.
     """
-    room = (fit.known - fit.leverage + np.vecdot(fit.weights, fit.weights)).clip(min=0)
-    squares = unit_length(fit.centred) ** 2 * room.sum(axis=1, keepdims=True)
-    return (squares.sum(axis=0) + 10) / (np.broadcast_to(room, squares.shape).sum(axis=0) + 10)
+    room = (fit.known - fit.leverage).clip(min=0) * fit.residuals.any(axis=1, keepdims=True)
+    squares = unit_length(fit.residuals) ** 2 * room.sum(axis=1, keepdims=True)
+    excess = (squares - room).sum(axis=0)
+    return 1 + excess / (np.where(excess > 0, room**2, room).sum(axis=0) + 10)
 
 
 def _rank_of(covariance: Floats) -> Floats:
@@ -175,10 +176,12 @@ def _tests(values: Floats, design: Design, levels: Floats, skews: Floats) -> Tes
     free = fit.known.sum(axis=1) - fit.leverage.sum(axis=1)
     if design.paired:
         free = free - np.count_nonzero(design.summed(fit.known), axis=1)
-    # Among tied values a perfect fit is no rare event, least of all if a few cells decide it. So
-    # part of it counts as noise, in the cells where it lies.
-    fitted = np.vecdot(np.vecdot(fit.weights, fit.weights), (fit.centred - fit.residuals) ** 2)
-    variance = variance + tie_chances(values) * fitted * fit.known.sum(axis=1) / free.clip(min=1)
+    # Among tied values a perfect fit is no rare event, so part of it counts as noise. Nor is a fit
+    # that one cell decides, which shows as a larger variance when each is left out in turn.
+    left_out = fit.residuals / (1 - fit.leverage).clip(min=0.01)
+    jackknife = np.vecdot(np.vecdot(fit.weights, fit.weights), left_out**2)
+    doubt = explained * rank / free.clip(min=1) + (jackknife - variance).clip(min=0)
+    variance = variance + tie_chances(values) * doubt
     if design.kind == "common":
         t = np.sign(fit.effects[:, 0]) * np.sqrt(explained / variance)
         variance /= np.min([_unskewed(t, skew) for skew in skews], axis=0) ** 2

@@ -383,7 +383,9 @@ def direct_pvalue(groups):
     gaussian = np.mean(
         [2 * np.trace(form @ m @ form @ m) + np.trace(form @ m) ** 2 for m in matrices]
     )
-    variance = seen / gaussian * (1 - r.mean() ** 2) ** 2 / (n - 3)
+    equal, kurtosis = (1 - r.mean() ** 2) ** 2, stats.kurtosis(groups, 1, fisher=False).mean()
+    tails = min((kurtosis - 1) / (3 * (n - 1) / (n + 1) - 1), 1)
+    variance = seen / (equal + tails * (gaussian - equal)) * equal / (n - 3)
     return stats.chi2.sf(len(r) * r.var() / variance, len(r) - 1)
 
 

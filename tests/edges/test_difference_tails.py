@@ -28,6 +28,15 @@ def test_small_groups_of_noise_give_no_excess_of_tiny_pvalues(sizes, sparse):
     assert np.sum(pvalues < 0.05) > 0.02 * np.sum(pvalues <= 1)
 
 
+@pytest.mark.parametrize("shared", [0, 1])
+def test_small_groups_of_binary_answers_seldom_differ(shared):
+    rng, found = np.random.default_rng(0), 0
+    for _ in range(30):
+        answers = rng.normal(size=(28, 40)) + shared * rng.normal(size=(28, 1)) > 0
+        found += compared(1.0 * answers, (14, 14)).n_selected(0.1) > 0
+    assert found <= 5
+
+
 def test_random_groups_of_single_cells_seldom_differ(reference):
     rng, found = np.random.default_rng(0), 0
     table = pd.read_csv(reference / "real/blood_cells.csv.gz").select_dtypes("number")

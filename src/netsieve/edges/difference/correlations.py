@@ -115,13 +115,17 @@ def _influences(groups: list[Group], part: slice) -> tuple[Floats, Floats, Singl
     ends = [[unit_length(series) for series in group.ends(part)] for group in groups]
     r = np.array([np.vecdot(u, v) for u, v in ends])
     common = np.average(r, axis=0, weights=counts)
-    rows = [
-        count[:, None] * (u * v - common[:, None] / 2 * (u * u + v * v))
-        for count, (u, v) in zip(counts, ends, strict=True)
-    ]
-    usual = 1 + 2 * r**2 - 6 * common * r + common**2 * (2 + r**2)
+    rows, gaussian, kurtosis = [], 0.0, 0.0
+    for count, (u, v) in zip(counts, ends, strict=True):
+        left, right = u * u, v * v
+        rows.append(count[:, None] * (u * v - common[:, None] / 2 * (left + right)))
+        kurtosis += count**2 * (np.vecdot(left, left) + np.vecdot(right, right)) / 2 - count
+        gaussian += count * (2 * count - 4).clip(min=1) / (count + 1)
+    # Groups whose correlations differ have larger influences, but less so if their tails are light.
+    gaps = np.average((r - common) ** 2, axis=0, weights=counts) * (kurtosis / gaussian).clip(0, 1)
+    usual = counts.sum(axis=0) * ((1 - common**2) ** 2 + gaps * (2 + common**2))
     influences = np.hstack(rows)
-    excess = np.vecdot(influences, influences) / (np.vecdot(counts.T, usual.T) + 1e-12)
+    excess = np.vecdot(influences, influences) / (usual + 1e-12)
     return r, excess, unit_length(influences).astype(np.float32), [row.shape[1] for row in rows]
 
 

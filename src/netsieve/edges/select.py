@@ -111,7 +111,8 @@ def weighted_rule(
 
     An l-value follows from the pair's chances and score by Bayes' rule. Weak effects and timid
     chances make that too high, so it is lowered to the share of false edges that the same count
-    leaves at the pair's rank. The l-values of a list then add up to no more than its count.
+    leaves at the pair's rank. Up to the level of one half, the l-values of a list then add up to no
+    more than its count.
     """
     weighed, ranked = np.zeros(_LOG_CHANCES.size, np.int64), np.zeros(_CUTS.size, np.int64)
     for scores, up, down in chunks(z, rise, fall):

@@ -122,7 +122,8 @@ def _influences(groups: list[Group], part: slice) -> tuple[Floats, Floats, Singl
         kurtosis += count**2 * (np.vecdot(left, left) + np.vecdot(right, right)) / 2 - count
         gaussian += count * (2 * count - 4).clip(min=1) / (count + 1)
     # Groups whose correlations differ have larger influences, but less so if their tails are light.
-    gaps = np.average((r - common) ** 2, axis=0, weights=counts) * (kurtosis / gaussian).clip(0, 1)
+    tails = np.clip(kurtosis / gaussian, 0, 1)
+    gaps = np.average((r - common) ** 2, axis=0, weights=counts) * tails
     usual = counts.sum(axis=0) * ((1 - common**2) ** 2 + gaps * (2 + common**2))
     influences = np.hstack(rows)
     excess = np.vecdot(influences, influences) / (usual + 1e-12)

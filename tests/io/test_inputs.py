@@ -29,7 +29,7 @@ def described(network):
         ),
         ("receiver_first.csv", {}, "directed: b>a c>b"),
         ("hash_in_name.csv", {}, "directed: Plot # 1>Plot # 2 Plot # 2>Plot # 3 Plot # 3>Plot # 1"),
-        ("string.tsv", {}, "directed: A>B A>C B>C"),
+        ("string.tsv", {}, "directed: A>B=0.9 A>C=0.7 B>C=0.6"),
         ("string.tsv", {"source": "node1", "weight": 6}, "directed: A>B=0.9 A>C=0.7 B>C=0.6"),
         ("biogrid.txt", {}, "directed: 11>12 12>13 13>11"),
         (

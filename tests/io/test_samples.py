@@ -166,7 +166,8 @@ SHUFFLED = np.random.default_rng(1).permutation(24)
         ("gdp", 9001 + 100 * np.arange(24), "question"),
         ("kcal", 2300 + 11 * SHUFFLED, "question"),
         ("ticket", 5001 + np.arange(24), "index"),
-        ("eid", 1_000_000 + 90_001 * SHUFFLED, "index"),
+        ("eid", 1_000_000 + 90_001 * SHUFFLED, "question"),
+        ("Madrid", 2000 + 101 * SHUFFLED, "question"),
         ("salary", 30_000 + 1703 * SHUFFLED, "question"),
         ("wave", np.arange(24) % 4, "question"),
         ("population", np.round(1.5**SHUFFLED * 1000), "variable"),
@@ -194,7 +195,7 @@ def test_year_and_quarter_are_one_time(file):
         ns.read_samples(file(text + "Total,,3.5,1.5\n"))
 
 
-def test_a_leading_constant_is_a_setting_unless_it_is_a_gene(file):
+def test_a_leading_constant_stays_a_variable(file):
     table = LONG.assign(floor=2.5)[["floor", "x", "y"]]
-    assert list(ns.read_samples(file(table.to_csv(index=False)))) == ["x", "y"]
+    pd.testing.assert_frame_equal(ns.read_samples(file(table.to_csv(index=False))), table)
     assert_array_equal(ns.read_samples(file(table.T.to_csv(index_label="gene"))), table)

@@ -130,12 +130,65 @@ def test_lists_of_friends_are_no_matrix_and_no_edge_list(label):
         ns.as_bipartite(pd.DataFrame({"ego": range(1, 13), **friends}).map(label))
 
 
-@pytest.mark.parametrize(("low", "weighted"), [(10**7, False), (1, True)])
-def test_ids_of_papers_are_no_weights_but_trade_values_are(low, weighted):
-    values = np.random.default_rng(0).permutation(np.geomspace(low, 3e7, 12).astype(int))
-    network = ns.as_network(pd.DataFrame({"from": range(12), "to": range(1, 13), "x": values}))
-    assert network.adjacency.data.tolist() == (values.tolist() if weighted else [1] * 12)
-    assert ("'x' look like ids" in network.notes[0]) != weighted
+CHAIN = pd.DataFrame({"from": range(12), "to": range(1, 13)})
+SHUFFLED = np.random.default_rng(0).permutation(12)
+
+
+@pytest.mark.parametrize(
+    "values", [10**7 + 999_983 * SHUFFLED, 1100 + 250 * SHUFFLED, np.arange(1, 13) ** 2]
+)
+def test_weights_that_look_like_ids_are_neither_taken_nor_lost_in_silence(values):
+    with pytest.raises(ns.InputError, match=r"'x'.*look like ids"):
+        ns.as_network(CHAIN.assign(x=values))
+    for network in (
+        ns.as_network(CHAIN.assign(x=values), weight="x"),
+        ns.as_network(CHAIN.assign(count=values)),
+    ):
+        assert network.adjacency.data.tolist() == values.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "others"),
+    [("x", []), ("value", ["amount", "flow"]), ("amount", ["x"]), ("combined_score", ["x"])],
+)
+def test_the_surest_name_gives_the_weights(name, others):
+    edges = CHAIN.assign(**dict.fromkeys(others, SHUFFLED % 2 + 1), **{name: 4**SHUFFLED})
+    assert ns.as_network(edges).adjacency.data.tolist() == (4**SHUFFLED).tolist()
+
+
+def test_a_product_code_does_not_compete_with_the_weights():
+    network = ns.as_network(CHAIN.assign(k=100199, v=4**SHUFFLED))
+    assert network.adjacency.data.tolist() == (4**SHUFFLED).tolist()
+
+
+def test_the_classes_of_nodes_are_no_ends_although_they_are_named_as_twins():
+    names = np.array(list("abcdefghijkl"))
+    sexes = {"sex1": list("FM" * 6), "sex2": list("FFM" * 4)}
+    edges = pd.DataFrame({**sexes, "focal": names, "partner": np.roll(names, 1)})
+    assert ns.as_network(edges).nodes.tolist() == names.tolist()
+
+
+def test_twins_with_loops_are_not_split_by_counts_in_the_range_of_their_ids():
+    i, j = np.indices((8, 8)).reshape(2, -1) + 1
+    counts = (i + j % 7) % 8 + 1
+    network = ns.as_network(pd.DataFrame({"node1": i, "node2": j, "n": counts}))
+    assert network.adjacency.data.tolist() == counts[i != j].tolist()
+
+
+def test_a_later_column_with_fewer_names_is_an_attribute():
+    visits = {
+        "plant": list("abcd" * 3),
+        "bee": list("uuvvwwxxyyzz"),
+        "family": list("AAAABBBBCCCC"),
+    }
+    network = ns.as_bipartite(pd.DataFrame(visits))
+    assert (list(network.nodes), list(network.columns)) == (list("abcd"), list("uvwxyz"))
+
+
+def test_years_may_name_the_rows_of_a_matrix():
+    seen = pd.DataFrame({name: (SHUFFLED >> k) % 2 for k, name in enumerate(["ant", "bee", "fly"])})
+    seen = seen.assign(moth=1 - seen["ant"]).set_axis(pd.RangeIndex(2001, 2013, name="year"))
+    assert (ns.as_bipartite(seen.reset_index()).adjacency.toarray() == seen.to_numpy()).all()
 
 
 def test_codes_of_the_nodes_are_no_weights():

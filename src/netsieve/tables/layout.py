@@ -133,4 +133,7 @@ def _has_ends(table: Columns, ks: range) -> bool:
         return True
     headed = table.named and (twin_ends(table.names) or is_identifier(table.names[ks[1]]))
     valued = any(table.kind(k) == "real" or means(table.names[k], VALUES) for k in ks[2:])
-    return table.kind(0) != "text" and bool(headed or valued or any(map(table.is_time, ks)))
+    timed = any(
+        map(table.is_time, ks[not ks[0] and table.is_unique(0) :])
+    )  # times may name a matrix's rows
+    return table.kind(0) != "text" and bool(headed or valued or timed)

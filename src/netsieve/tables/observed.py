@@ -10,13 +10,12 @@ from ..core.errors import InputError, option, phrase
 from ..core.notes import note, quoted
 from ..core.types import Mask
 from .columns import WIDEST, Columns
-from .labels import are_alike, are_labels, is_constant, is_regular, is_sorted
+from .labels import are_alike, are_labels, is_regular, is_sorted
 from .layout import names_rows
 from .names import as_labels, is_count, is_identifier, key, shape_of
 from .words import (
     ANNOTATIONS,
     CALENDAR,
-    CODES,
     DESIGN,
     FEATURES,
     OBSERVATIONS,
@@ -98,8 +97,6 @@ def _has_label_values(table: Columns, k: int, labels: list[int], chosen: bool) -
     Ids come first, so further right it takes two signs to raise the question. None does in a
     time series, whose measurements rise, and a band does not in a table of counts.
     """
-    if k == len(labels) and is_constant(table, k):
-        return True
     if k >= WIDEST or means(table.names[k], TIMES) or any(map(table.is_time, labels)):
         return False
     first = k == len(labels) and all(is_count(as_labels(table.text(j))) for j in labels)
@@ -107,7 +104,7 @@ def _has_label_values(table: Columns, k: int, labels: list[int], chosen: bool) -
     ordered, verdict = is_sorted(table, k) or is_regular(table, k), are_labels(table, k)
     if verdict is False or not (ordered or (table.is_unique(k) and (first or not counts))):
         return False
-    if first and (is_regular(table, k) or means(table.names[k], CODES)):
+    if first and is_regular(table, k):
         return True
     if (verdict or k == len(labels)) and not chosen:
         sign = "only goes up" if is_sorted(table, k) else "has whole numbers in a band or a cycle"

@@ -11,9 +11,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ..core.errors import option
-from ..core.notes import note, quoted
 from .columns import WIDEST, Columns
-from .labels import are_labels, is_constant, is_regular, recodes
+from .labels import are_labels, is_constant, is_regular, is_sorted, recodes
 from .names import find_column, is_identifier, key, named_ends, twin_ends
 from .words import CONTEXT, VALUES, means
 
@@ -74,8 +73,8 @@ def _evident_ends(table: Columns, bipartite: bool) -> tuple[int, int] | None:
         return first, first + 1
     if len(able := _could_be_nodes(table, first)) < 2:
         return None
-    for pair in twin_ends(table.names) + ([] if bipartite else _sharing_values(table, able)):
-        if set(pair) <= set(able) and not _follow_richer(table, pair, able):
+    for pair in _likely_pairs(table, able, bipartite):
+        if not _follow_richer(table, pair, able):
             return pair
     return None if _has_rival(table, able) else (able[0], able[1])
 
@@ -108,9 +107,11 @@ def _is_context(table: Columns, k: int) -> bool:
     return table.is_time(k) or means(table.names[k], CONTEXT)
 
 
-def _sharing_values(table: Columns, able: list[int]) -> list[tuple[int, int]]:
-    """Return the pairs of columns with the `same_nodes`, those first that are least often equal."""
-    pairs = [pair for pair in combinations(able, 2) if same_nodes(table, *pair)]
+def _likely_pairs(table: Columns, able: list[int], bipartite: bool) -> list[tuple[int, int]]:
+    """Return the twins and other pairs with the `same_nodes`, those least often equal first."""
+    pairs = [pair for pair in twin_ends(table.names) if set(pair) <= set(able)]
+    rest = [] if bipartite else [k for k in able if not any(k in pair for pair in pairs)]
+    pairs += [pair for pair in combinations(rest, 2) if same_nodes(table, *pair)]
     return sorted(pairs, key=lambda pair: round(_ties(table, *pair), 2))
 
 
@@ -123,14 +124,14 @@ def _follow_richer(table: Columns, pair: tuple[int, int], able: list[int]) -> bo
 def _has_rival(table: Columns, able: list[int]) -> bool:
     """Whether a later column with about as many values could be an end instead of the first.
 
-    It could if it shares more values, or the first only numbers the rows. Text always could,
-    unless it stands alone and the first two share values.
+    It could if it shares more values, or the first only numbers the rows. Text with no fewer
+    values always could, unless it stands alone and the first two share values.
     """
     fewest = min(len(table.distinct(k)) for k in able[:2])
     later = [k for k in able[2:] if 2 * len(table.distinct(k)) > fewest]
     own = _shared(table, able[0], able[1])
     closer = any(_shared(table, *pair) > own for pair in combinations([able[1], *later], 2))
-    texts = [*map(table.kind, later)].count("text")
+    texts = sum(table.kind(k) == "text" and len(table.distinct(k)) >= fewest for k in later)
     return closer or texts > bool(own) or bool(later and is_regular(table, able[0]))
 
 
@@ -163,17 +164,15 @@ def value_columns(table: Columns, ends: tuple[int, int], usual: tuple[str, ...])
     for pattern in usual:
         if found := [k for k in numeric if means(table.names[k], pattern)]:
             return found
-    ids = [k for k in numeric if table.names[k] and is_identifier(table.names[k])]
-    numeric = [k for k in numeric if k not in ids and not _is_context(table, k)]
-    if labels := [k for k in numeric if _may_be_ids(table, k, ends)]:
-        names = quoted(table.names[k] for k in labels)
-        note(f"The numbers in {names} look like ids. To use them as values, name their column.")
-    return [k for k in numeric if k not in labels]
+    numeric = [k for k in numeric if not (_is_context(table, k) or _is_code(table, k, ends))]
+    return [k for k in numeric if not are_labels(table, k)] or numeric
 
 
-def _may_be_ids(table: Columns, k: int, ends: tuple[int, int]) -> bool:
-    """Whether a column shows a sign of labels, is a leading constant, or recodes an end."""
-    if are_labels(table, k) is not False or (k < min(ends) and is_constant(table, k)):
+def _is_code(table: Columns, k: int, ends: tuple[int, int]) -> bool:
+    """Whether a column is named as ids, leads as a constant or row number, or recodes an end."""
+    counts = is_sorted(table, k) and table.is_unique(k)
+    leads = k < min(ends) and (counts or is_constant(table, k))
+    if leads or (table.names[k] and is_identifier(table.names[k])):
         return True
     return table.kind(k) == "whole" and any(recodes(table, k, end) for end in ends)
 

@@ -7,7 +7,8 @@ import re
 
 from .names import key
 
-WEIGHTS = ("(edge)?weights?", "w|value|count|amount|flow|strength|freq(uency)?")  # the surest first
+# The surest first.
+WEIGHTS = ("(edge)?weights?", "w|value|count|strength|freq(uency)?", "amount|combinedscore")
 SCORES = ("z?scores?|z|zvalue|[zt]?stat(istic)?",)
 PVALUES = ("(raw|nominal)?p(val(ue)?s?)?(raw)?",)
 SIGNIFICANCE = f"{PVALUES[0]}|[ql]val(ue)?|fdr"
@@ -17,7 +18,6 @@ TIMES = f"time(stamp)?|date(time)?|{CALENDAR}"
 # Of an edge: neither one of its ends, if there are two others, nor its weight.
 CONTEXT = "type|label|layer|key|sample|site|plot|season|wave|study|edgeid|suid|pmid|pubmed"
 
-CODES = "id.*|.*(id|nr|no|num|number|code|key)"  # too loose to decide alone
 _NUMBERED = "(id|no|number)?"
 SUBJECTS = (
     f"(subject|subj|participant|patient|donor|case|person|respondent|animal|mouse){_NUMBERED}"

@@ -14,6 +14,7 @@ from ...core.network import Network
 from ...core.notes import note, quoted
 from ...core.types import Floats, Index, Mask
 from ..columns import Columns
+from ..labels import are_labels
 from ..names import find_column, key, named_ends
 from ..pairs import nodes_of
 from ..roles import Column, find_ends, other_columns, value_columns
@@ -199,12 +200,13 @@ def _weights(
             UNWEIGHTED,
             " to read the links alone.",
         )
-    sure = wanted is not None or not table.named or means(name, *WEIGHTS)
-    if not sure and not values.all():
+    zeros, sure = table.named and not values.all(), wanted is not None or means(name, *WEIGHTS)
+    if not sure and (zeros or are_labels(table, found[0]) is not False):
+        sign = "the rows where it is 0 would be no links" if zeros else "its numbers look like ids"
         raise table.question(
-            f"If the column {name!r} holds weights, the rows where it is 0 are no links. Pass ",
+            f"The column {name!r} may hold weights, but {sign}. Pass ",
             option("weight", name),
-            " if so, or else ",
+            " if it does, or else ",
             UNWEIGHTED,
             ".",
         )

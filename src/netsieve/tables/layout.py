@@ -133,7 +133,6 @@ def _has_ends(table: Columns, ks: range) -> bool:
         return True
     headed = table.named and (twin_ends(table.names) or is_identifier(table.names[ks[1]]))
     valued = any(table.kind(k) == "real" or means(table.names[k], VALUES) for k in ks[2:])
-    timed = any(
-        map(table.is_time, ks[not ks[0] and table.is_unique(0) :])
-    )  # times may name a matrix's rows
+    may_name_rows = ks[0] == 0 and table.is_unique(0)  # as years do in a matrix
+    timed = any(map(table.is_time, ks[1:] if may_name_rows else ks))
     return table.kind(0) != "text" and bool(headed or valued or timed)

@@ -114,7 +114,7 @@ def _has_cells(table: Columns, ks: range) -> bool:
     alike = len(table.names) > 5 and (
         len(ks) > WIDEST or names_rows(table) or are_alike(table, ks[:6])
     )
-    return len(ks) == len(table) > 2 or (zeros and len(ks) * len(table) > 9) or alike
+    return len(ks) == len(table) > 1 or (zeros and len(ks) * len(table) > 9) or alike
 
 
 def _is_narrow(table: Columns, ks: range) -> bool:
@@ -131,7 +131,8 @@ def _has_ends(table: Columns, ks: range) -> bool:
     ends = [a for a, b in pairwise(ks) if same_nodes(table, a, b) and not table.is_binary(a)]
     if len(table) > max(5, len(ks)) and len(ends) == 1 and ends[0] <= ks[1]:
         return True
-    headed = table.named and (twin_ends(table.names) or is_identifier(table.names[ks[1]]))
+    twins = any(max(pair) <= ks[0] + 2 for pair in twin_ends(table.names))
+    headed = table.named and (twins or is_identifier(table.names[ks[1]]))
     valued = any(table.kind(k) == "real" or means(table.names[k], VALUES) for k in ks[2:])
     may_name_rows = ks[0] == 0 and table.is_unique(0)  # as years do in a matrix
     timed = any(map(table.is_time, ks[1:] if may_name_rows else ks))

@@ -133,7 +133,8 @@ def _has_ends(table: Columns, ks: range) -> bool:
         return True
     twins = any(max(pair) <= ks[0] + 2 for pair in twin_ends(table.names))
     headed = table.named and (twins or is_identifier(table.names[ks[1]]))
-    valued = any(table.kind(k) == "real" or means(table.names[k], VALUES) for k in ks[2:])
+    words = [name for name in table.names[ks[0] + 2 :] if len(name) > 1]  # p may just follow o
+    valued = "real" in map(table.kind, ks[2:]) or any(means(name, VALUES) for name in words)
     may_name_rows = ks[0] == 0 and table.is_unique(0)  # as years do in a matrix
     timed = any(map(table.is_time, ks[1:] if may_name_rows else ks))
     return table.kind(0) != "text" and bool(headed or valued or timed)

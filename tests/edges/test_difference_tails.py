@@ -81,6 +81,17 @@ def test_an_effect_on_all_edges_is_not_taken_for_noisy_subjects(trait):
     assert_allclose(among_all, among_few, rtol=0.05)
 
 
+def test_a_skewed_trait_is_ranked_and_its_slope_keeps_its_unit():
+    values = np.triu(np.random.default_rng(0).normal(size=(60, 30, 30)), 1)
+    values += 0.15 * SKEWED[:, None, None] * np.triu(np.ones((30, 30)), 1)
+    options = {"samples": 19, "n_blocks": 1, "rng": 0}
+    edges = ns.infer_difference(values + values.mT, SKEWED, **options).edges(1)
+    assert edges["slope"].mean() == pytest.approx(0.15, rel=0.05)
+    assert np.mean((edges["lower"] < 0.15) & (edges["upper"] > 0.15)) > 0.93
+    squared = ns.infer_difference(values + values.mT, SKEWED**2, **options).edges(1)
+    assert_allclose(squared["pvalue"], edges["pvalue"], rtol=1e-6)
+
+
 def test_counts_that_follow_a_skewed_trait_are_found():
     counts = np.random.default_rng(0).poisson(0.1 + SKEWED[:, None, None], (60, 60, 60))
     assert np.mean(edge_pvalues(counts, SKEWED) < 1e-4) > 0.9

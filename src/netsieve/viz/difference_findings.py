@@ -71,11 +71,15 @@ def _directions(fit: EdgeFit, fdr: float) -> str:
 def _scoring(origin: Mapping[str, Any], who: str) -> str:
     test = "Each edge was tested by a linear model that allows unequal variances"
     if origin["values"] != "edge":
-        test = f"Each pair was tested by Fisher's z of its {origin['values']} in each group"
+        test = (
+            f"Each pair's {origin['values']} was compared between the groups by Fisher's z and by "
+            "a test on the scatter of its own rows, and got the larger p-value"
+        )
     flips = origin["kind"] == "common" or (origin["paired"] and origin["kind"] == "trait")
     steps = {
         "compositional": "The columns were treated as parts of a whole.",
         "rank_transform": "The values were replaced by the normal scores of their ranks.",
+        "ranked_trait": "The trait was replaced by the normal scores of its ranks.",
         "covariates": f"Covariates ({count(origin['covariates'], 'term')}) were held fixed.",
         "serial": "Serial dependence was allowed for by Bartlett's formula.",
     }

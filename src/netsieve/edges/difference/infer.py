@@ -80,6 +80,7 @@ def infer_difference(
         counts as it is.
     rank_transform : bool, optional
         Test the normal scores of the ranks. By default, if the values are skewed or heavy-tailed.
+        A trait with far values is ranked too, unless this is False.
     samples : int, default 999
         The number of permutations for `global_pvalue`, up to a million. If there are no more
         arrangements than this, all are used.

@@ -15,7 +15,8 @@ from ...tables.codes import find_code, missing_codes, undeclared
 from ...tables.observations.copies import without_copies
 from ...tables.observations.covariates import curved, design_of
 from ...tables.observations.missing import with_gaps
-from ...tables.observations.ranks import normal_scores
+from ...tables.observations.noise import shapes
+from ...tables.observations.ranks import is_distorted, normal_scores
 from ...tables.observations.table import Options, Table
 from ...tables.observations.variables import FEWEST_ROWS
 from .design import GROUPS, Design, coded, make_design, unpaired_rows
@@ -111,6 +112,28 @@ def _designed(table: Table, groups: pd.Series | None) -> tuple[Table, Design]:
     return table, make_design(kind, labels, x, table.subjects, design_of(table.covariates).matrix)
 
 
+def _ranked_trait(design: Design) -> Design | None:
+    """Return the design with the normal scores of a trait that a few subjects would decide.
+
+    They are scaled to the trait's regression on them, given the covariates, so a slope keeps its unit.
+    """
+    if design.kind != "trait" or design.paired:
+        return None
+    x = design.x - design.x.mean()
+    if not is_distorted(*shapes(x[None] / x.std(), x.size), x.size):
+        return None
+    scores = normal_scores(x[None])[0]
+    left = design.cleared(scores[None, :, None]).ravel()
+    note(
+        "A few subjects have far values of ",
+        GROUPS,
+        ", so the normal scores of its ranks were tested. To test its values, pass ",
+        option("rank_transform", False),
+        ".",
+    )
+    return replace(design, x=(scores - scores.mean()) * (x @ left) / (left @ left))
+
+
 def _has_heavy_tails(values: Floats, tests: Tests) -> bool:
     """Say whether the edges' mean kurtosis is large, by a measure that does not see the groups."""
     varying, squares = tests.lengths > 0, tests.loadings**2
@@ -156,6 +179,8 @@ def matrix_evidence(rows: Rows, groups: Any, options: Options) -> Evidence:
         groups = one_per_label(groups, rows.index, "groups", rows.table, "row")
     table = _usable(rows, pd.Series(0, rows.index) if groups is None else groups, options)
     table, design = _designed(table, groups)
+    by_rank = _ranked_trait(design) if options.ranks else None
+    design = by_rank or design
     values = design.averaged(table.columns)
     plain = tests = edge_tests(values, design)
     if np.isnan(plain.pvalues[plain.lengths > 0]).all():
@@ -195,5 +220,6 @@ def matrix_evidence(rows: Rows, groups: Any, options: Options) -> Evidence:
             "sizes": design.members.sum(axis=0).astype(int).tolist(),
             "covariates": terms,
             "rank_transform": ranked,
+            "ranked_trait": by_rank is not None,
         },
     )

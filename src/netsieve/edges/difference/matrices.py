@@ -115,7 +115,7 @@ def _designed(table: Table, groups: pd.Series | None) -> tuple[Table, Design]:
 def _ranked_trait(design: Design) -> Design | None:
     """Return the design with the normal scores of a trait that a few subjects would decide.
 
-    They are scaled to the trait's regression on them, given the covariates, so a slope keeps its unit.
+    They are scaled by the trait's slope on them, given the covariates, so effects keep their unit.
     """
     if design.kind != "trait" or design.paired:
         return None

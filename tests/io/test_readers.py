@@ -162,3 +162,48 @@ def test_sample_tables_can_be_turned_and_trimmed(file):
     assert np.argwhere(ns.read_samples(path).isna()).tolist() == [[2, 1]]
     assert ns.read_samples(path, drop_incomplete=True).shape == (8, 4)
     assert ns.read_samples(path, drop=["007"]).shape == (9, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("origin,dest,passengers,miles\na,b,30,7\nb,c,10,9\nc,a,20,8\n", "passengers"),
+        ("from,to,Time (min)\na,b,30\nb,c,10\nc,a,20\n", "Time (min)"),
+        ("30 a b\n10 b c\n20 c a\n", 1),
+    ],
+)
+def test_possible_weights_are_not_left_out_unasked(file, text, column):
+    with pytest.raises(ns.InputError, match="The weights may be in"):
+        ns.read_network(path := file(text))
+    assert list(links(ns.read_network(path, weight=column)).values()) == [30, 10, 20]
+    assert list(links(ns.read_network(path, weight=False)).values()) == [1, 1, 1]
+
+
+def test_a_list_of_found_edges_reads_as_links(file):
+    path = file("source,target,score,correlation,qvalue\na,b,3.5,0.4,0.01\nb,c,2.5,0.3,0.02\n")
+    network = ns.read_network(path)
+    assert set(links(network).values()) == {1}
+    assert list(network.edge_attributes) == ["score", "correlation", "qvalue"]
+    with pytest.raises(ns.InputError, match="The weights may be in"):
+        ns.read_network(path, weight=True)
+
+
+@pytest.mark.parametrize("name", ["padj", "p.adjust", "adj.P.Val"])
+def test_adjusted_pvalues_are_no_weights(file, name):
+    network = ns.read_network(file(f"gene1,gene2,{name}\na,b,0.01\nb,c,0.02\n"))
+    assert set(links(network).values()) == {1}
+    assert list(network.edge_attributes) == [name]
+
+
+def test_a_list_whose_ends_come_late_is_not_taken_for_a_matrix(file):
+    names = ["school", "room", "grade", "student1", "student2", "contacts"]
+    table = pd.DataFrame(np.random.default_rng(0).integers(1, 40, (50, 6)), columns=names)
+    with pytest.raises(ns.InputError, match="list of edges or a matrix"):
+        ns.read_network(file(table.to_csv(index=False)))
+
+
+@pytest.mark.parametrize("names", [list("ABCDEFGHIJKLMNOP"), [f"sp{k}" for k in range(1, 13)]])
+def test_lettered_or_numbered_columns_are_no_ends_and_no_values(file, names):
+    cells = np.random.default_rng(0).integers(0, 2, (50, len(names)))
+    table = pd.DataFrame(cells, columns=names)
+    assert_array_equal(ns.read_network(file(table.to_csv(index=False))).adjacency.toarray(), cells)

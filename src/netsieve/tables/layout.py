@@ -131,9 +131,12 @@ def _has_ends(table: Columns, ks: range) -> bool:
     ends = [a for a, b in pairwise(ks) if same_nodes(table, a, b) and not table.is_binary(a)]
     if len(table) > max(5, len(ks)) and len(ends) == 1 and ends[0] <= ks[1]:
         return True
-    twins = any(max(pair) <= ks[0] + 2 for pair in twin_ends(table.names))
-    headed = table.named and (twins or is_identifier(table.names[ks[1]]))
-    valued = any(table.kind(k) == "real" or means(table.names[k], VALUES) for k in ks[2:])
+    names = table.names
+    lettered = "abcdefghij" in "".join(names).lower()  # then i, j and p are only letters
+    headed = table.named and not lettered and (twin_ends(names) or is_identifier(names[ks[1]]))
+    valued = any(
+        table.kind(k) == "real" or (not lettered and means(names[k], VALUES)) for k in ks[2:]
+    )
     may_name_rows = ks[0] == 0 and table.is_unique(0)  # as years do in a matrix
     timed = any(map(table.is_time, ks[1:] if may_name_rows else ks))
     return table.kind(0) != "text" and bool(headed or valued or timed)

@@ -66,7 +66,7 @@ def twin_ends(names: Sequence[str]) -> list[tuple[int, int]]:
         for k, name in enumerate(keys)
         for first, second, third in ("123", "abc", "ij-", "uv-", "xyz")
         if name.endswith(first)
-        and not name.isdecimal()
+        and not (name.isdecimal() or names[k][-2:].isdecimal())  # sp11 and sp12 are no pair
         and name[:-1] + second in keys
         and name[:-1] + third not in keys
     ]

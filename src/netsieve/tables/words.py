@@ -11,7 +11,7 @@ from .names import key
 WEIGHTS = ("(edge)?weights?", "w|value|count|strength|freq(uency)?", "amount|combinedscore")
 SCORES = ("z?scores?|z|zvalue|[zt]?stat(istic)?",)
 PVALUES = ("(raw|nominal)?p(val(ue)?s?)?(raw)?",)
-SIGNIFICANCE = f"{PVALUES[0]}|[ql]val(ue)?|fdr"
+SIGNIFICANCE = f"(adj(usted)?)?{PVALUES[0]}(adj(ust(ed)?)?)?|[ql]val(ue)?|fdr"
 VALUES = "|".join([*WEIGHTS, *SCORES, *PVALUES, "rating"])
 CALENDAR = "year|quarter|month|week|day"  # the longest first
 TIMES = f"time(stamp)?|date(time)?|{CALENDAR}"

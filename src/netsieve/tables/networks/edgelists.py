@@ -189,9 +189,15 @@ def _weights(
     else:
         found = [find_column(wanted, table.names, "weight")]
     if len(found) != 1:
-        if found:
+        if found := found or _unclear_numbers(table, ends):
             listed = quoted(table.names[k] for k in found)
-            note(f"To take weights from one of {listed}, pass ", option("weight"), ".")
+            choice = (
+                f"The weights may be in {listed}. To use a column, name it with ",
+                option("weight"),
+            )
+            if wanted or "qvalue" not in table.names:  # what `edges()` lists is a graph of links
+                raise table.question(*choice, ". To read the links alone, pass ", UNWEIGHTED, ".")
+            note(*choice, ".")
         return [], None
     values, name = table.numbers(found[0]), table.names[found[0]]
     if (bad := np.flatnonzero(~np.isfinite(values))).size:
@@ -211,6 +217,18 @@ def _weights(
             ".",
         )
     return found, values
+
+
+def _unclear_numbers(table: Columns, ends: tuple[int, int]) -> list[int]:
+    """Return a time that may be a duration or, without a header, numbers before the ends."""
+    times = [k for k in range(max(ends) + 1, len(table.names)) if means(table.names[k], "time")]
+    return [
+        k
+        for k in (times if table.named else range(min(ends)))
+        if table.kind(k) != "text"
+        and (np.diff(table.lenient(table.sample(k))) < 0).any()  # the times of events go up
+        and are_labels(table, k) is False
+    ]
 
 
 def _once_each(i: Index, j: Index, weights: Floats | None, nodes: pd.Index) -> Any:

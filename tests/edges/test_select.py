@@ -75,8 +75,15 @@ def test_equal_chances_give_benjamini_hochberg(z, chance):
 @given(arrays(float, (3, 30), elements=st.floats(0, 1)), LEVELS)
 def test_the_lvalues_of_a_weighted_list_never_contradict_its_level(values, level):
     qvalues, lvalues = weighted_rule(10 * values[0] - 5, *(0.45 * values[1:] ** 6))
-    listed = qvalues <= level
+    listed = (qvalues <= level) & (qvalues.min() <= 0.1)
     assert lvalues[listed].sum() <= 1.000001 * listed.sum() * qvalues.max(where=listed, initial=0)
+
+
+def test_noise_without_a_list_keeps_the_lvalues_of_its_chances():
+    z = 1.2 * stats.norm.ppf(np.linspace(0, 1, 402)[1:-1])
+    qvalues, lvalues = weighted_rule(z, np.full(400, 1e-3), np.full(400, 1e-3))
+    assert 0.1 < qvalues.min() < 0.5
+    assert np.sum(1 - lvalues) < 3
 
 
 def test_any_fixed_weights_hold_the_level_on_independent_scores():

@@ -19,7 +19,8 @@ from ..core.types import Floats, Ints
 NOISE = 0.9  # a pair that is this surely a non-edge is never selected
 EFFECT = 2.8  # weights are made for edges of this z-score, found 4 times in 5 at p = 0.05
 FARTHEST = 38.0  # the z-score of the smallest probability that a number holds
-_MOSTLY_REAL = 0.5  # the highest level at which a list says more of its pairs than their chances do
+# A list at the first level shows that there are edges. Lists up to the second are then mostly real.
+_SOME_REAL, _MOSTLY_REAL = 0.1, 0.5
 
 # Log chances and ranking scores are rounded, so that pairs can be counted instead of sorted.
 _LOG_CHANCES = np.arange(-40, 0.1, 1 / 8)
@@ -112,7 +113,8 @@ def weighted_rule(
     An l-value follows from the pair's chances and score by Bayes' rule. Weak effects and timid
     chances make that too high, so it is lowered to the share of false edges that the same count
     leaves at the pair's rank. Up to the level of one half, the l-values of a list then add up to no
-    more than its count.
+    more than its count. Noise alone often gives a list at a high level, so without one at 0.1 they
+    stay as they are.
     """
     weighed, ranked = np.zeros(_LOG_CHANCES.size, np.int64), np.zeros(_CUTS.size, np.int64)
     for scores, up, down in chunks(z, rise, fall):
@@ -127,7 +129,7 @@ def weighted_rule(
     listed = ranked[taken][::-1].cumsum()[::-1]
     qvalues, ceilings = np.full((2, _CUTS.size + 1), [[np.nan], [1]], rise.dtype)
     qvalues[taken] = np.minimum.accumulate(false / listed).clip(max=1)
-    real = qvalues[taken] <= _MOSTLY_REAL
+    real = (qvalues[taken] <= _MOSTLY_REAL) & (qvalues[taken[-1]] <= _SOME_REAL)
     ceilings[taken[real]] = _local_rates(false[real], ranked[taken[real]])
     for q, absent in chunks(rise, fall):
         places = q.astype(np.intp)

@@ -208,3 +208,8 @@ def test_lettered_or_numbered_columns_are_no_ends_and_no_values(file, names):
     cells = np.random.default_rng(0).integers(0, 2, (50, len(names)))
     table = pd.DataFrame(cells, columns=names)
     assert_array_equal(ns.read_network(file(table.to_csv(index=False))).adjacency.toarray(), cells)
+
+
+def test_infinite_numbers_before_the_ends_raise_no_warning(file):
+    with pytest.raises(ns.InputError, match="The weights may be in"):
+        ns.read_network(file("1e999 a b\n1e999 b c\n2.5 c a\n"))

@@ -218,13 +218,13 @@ def _weights(
 
 
 def _unclear_numbers(table: Columns, ends: tuple[int, int]) -> list[int]:
-    """Return a time that may be a duration or, without a header, numbers before the ends."""
+    """Return unsorted times, which may be durations, or unnamed numbers before the ends."""
     times = [k for k in range(max(ends) + 1, len(table.names)) if means(table.names[k], "time")]
     return [
         k
         for k in (times if table.named else range(min(ends)))
         if table.kind(k) != "text"
-        and (np.diff(table.lenient(table.sample(k))) < 0).any()  # the times of events go up
+        and not pd.Index(table.lenient(table.sample(k))).dropna().is_monotonic_increasing
         and are_labels(table, k) is False
     ]
 

@@ -213,3 +213,11 @@ def test_lettered_or_numbered_columns_are_no_ends_and_no_values(file, names):
 def test_infinite_numbers_before_the_ends_raise_no_warning(file):
     with pytest.raises(ns.InputError, match="The weights may be in"):
         ns.read_network(file("1e999 a b\n1e999 b c\n2.5 c a\n"))
+
+
+def test_ids_behind_yes_or_no_columns_are_not_taken_for_a_matrix(file):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, 2, (80, 3)), columns=["urban", "kin", "caste"])
+    table[["supplier", "customer"]] = rng.integers(1, 40, (80, 2))
+    with pytest.raises(ns.InputError, match="list of edges or a matrix"):
+        ns.read_network(file(table.to_csv(index=False)))

@@ -45,7 +45,8 @@ def is_matrix(table: Columns, layout: str | None = None, chosen: bool = False) -
         return True
     ks = range(first_column(table), len(table.names))
     matrix = _has_cells(table, ks[1:] if table.kind(ks[0]) == "text" else ks)
-    if matrix == (_is_narrow(table, ks) or _has_ends(table, ks)):
+    listed = _is_narrow(table, ks) or _has_ends(table, ks)
+    if matrix == listed or (matrix and _may_hide_ends(table, ks)):
         raise either_layout(table)
     return matrix
 
@@ -140,3 +141,12 @@ def _has_ends(table: Columns, ks: range) -> bool:
     may_name_rows = ks[0] == 0 and table.is_unique(0)  # as years do in a matrix
     timed = any(map(table.is_time, ks[1:] if may_name_rows else ks))
     return table.kind(0) != "text" and bool(headed or valued or timed)
+
+
+def _may_hide_ends(table: Columns, ks: range) -> bool:
+    """Whether a long table without row names has two columns of ids among others full of zeros."""
+    if not len(ks) < min(WIDEST, len(table) / 2) or names_rows(table):
+        return False
+    zeros = np.array([np.mean(table.lenient(table.sample(k)) == 0) for k in ks])
+    varied = np.array([len(table.distinct(k)) > 9 for k in ks])
+    return bool(np.sum(varied & (zeros < 0.1)) > 1 and zeros.max() > 0.2)

@@ -15,6 +15,7 @@ def rows():
     from nulls_graphs import random_graph, suited, with_weights
 
     import netsieve as ns
+    from netsieve.core.compiler import Kernel
 
     for model in (ns.RBCM, ns.DECM, ns.CReM):
         for size in (30, 1000):
@@ -25,7 +26,7 @@ def rows():
     ns.infer_graph(ns.ggm_scores(data, "ren"), rng=0)
     for module in sorted(name for name in sys.modules if name.startswith("netsieve.")):
         for name, value in list(vars(sys.modules[module]).items()):
-            if getattr(value, "signatures", None) and value.__module__ == module:
+            if isinstance(value, Kernel) and value.signatures and value.__module__ == module:
                 code = "".join(value.inspect_llvm().values())
                 yield {"kernel": f"{module}.{name}", "count": len(VECTOR.findall(code))}
 

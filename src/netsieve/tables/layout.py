@@ -105,13 +105,17 @@ def _lacks_ends(table: Columns) -> bool:
     return (True, True) not in pairwise(able) or (table.crossed and table.indexed)
 
 
+def _share_of_zeros(table: Columns, k: int) -> float:
+    return float(np.mean(table.lenient(table.sample(k)) == 0))
+
+
 def _has_cells(table: Columns, ks: range) -> bool:
     """Whether columns of numbers have named rows, are a square, have many zeros, or are alike."""
     if table.kind(0) == "text":  # sources repeat, and a list may start with its ids or dates
         listed = table.is_time(0) or (table.names[0] and is_identifier(table.names[0]))
         if len(ks) < 2 or not (listed and table.is_unique(0)):
             return len(ks) > 1 and table.is_unique(0)
-    zeros = all(np.mean(table.lenient(table.sample(k)) == 0) > 0.2 for k in ks[:3][-2:])
+    zeros = all(_share_of_zeros(table, k) > 0.2 for k in ks[:3][-2:])
     alike = len(table.names) > 5 and (
         len(ks) > WIDEST or names_rows(table) or are_alike(table, ks[:6])
     )
@@ -147,6 +151,6 @@ def _may_hide_ends(table: Columns, ks: range) -> bool:
     """Whether a long table without row names has two columns of ids among others full of zeros."""
     if not len(ks) < min(WIDEST, len(table) / 2) or names_rows(table):
         return False
-    zeros = np.array([np.mean(table.lenient(table.sample(k)) == 0) for k in ks])
+    zeros = np.array([_share_of_zeros(table, k) for k in ks])
     varied = np.array([len(table.distinct(k)) > 9 for k in ks])
     return bool(np.sum(varied & (zeros < 0.1)) > 1 and zeros.max() > 0.2)

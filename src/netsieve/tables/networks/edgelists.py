@@ -189,13 +189,14 @@ def _weights(
     else:
         found = [find_column(wanted, table.names, "weight")]
     if len(found) != 1:
-        possible = found or _unclear_numbers(table, ends)
-        listed = quoted(table.names[k] for k in possible)
-        choice = f"The weights may be in {listed}. To use a column, name it with ", option("weight")
-        if possible and (wanted or not found):
-            raise table.question(*choice, ". To read the links alone, pass ", UNWEIGHTED, ".")
-        if possible:  # most analyses need no weights, and the tests that do will ask
-            note(*choice, ".")
+        if possible := found or _unclear_numbers(table, ends):
+            listed = quoted(table.names[k] for k in possible)
+            choice = f"The weights may be in {listed}. To use a column, name it with "
+            if wanted or not found:
+                raise table.question(
+                    choice, option("weight"), ". To read the links alone, pass ", UNWEIGHTED, "."
+                )
+            note(choice, option("weight"), ".")  # the tests that need weights will ask
         return [], None
     values, name = table.numbers(found[0]), table.names[found[0]]
     if (bad := np.flatnonzero(~np.isfinite(values))).size:

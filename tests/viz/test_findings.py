@@ -124,6 +124,14 @@ def test_the_figure_of_blocks_counts_the_listed_edges(blocks):
     assert (shares.get_array() * pairs).sum() == pytest.approx(blocks.n_selected(0.05))
 
 
+def test_the_methods_claim_to_remove_shared_noise_only_from_matrices():
+    values, groups = np.random.default_rng(0).normal(size=(20, 6, 6)), ["a", "b"] * 10
+    for data, removed in [(values + values.mT, True), (values[:, 0], False)]:
+        methods = " ".join(describe_fit(ns.infer_difference(data, groups, rng=0)).methods)
+        assert "weighted Benjamini-Hochberg" in methods
+        assert ("without the noise" in methods) == removed
+
+
 def test_the_findings_on_real_connectomes_give_one_estimate_of_the_false_edges(reference):
     table = pd.read_csv(reference / "real/frontal.csv.gz")
     fit = ns.infer_difference(table.iloc[:, 3:], table["Group"], samples=19, rng=0)

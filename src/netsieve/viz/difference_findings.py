@@ -7,6 +7,7 @@ import numpy as np
 
 from ..edges.fit import EdgeFit
 from .findings import Findings, count
+from .rule_findings import add_rule
 
 _SELECTION = (
     "Edges were selected at a false discovery rate of {fdr:g} by a weighted Benjamini-Hochberg "
@@ -30,8 +31,12 @@ def add_difference(found: Findings, fit: EdgeFit, fdr: float) -> None:
     if fit.method != "weighted":  # a saved fit, whose method was another
         found.methods.append("The fit was made by netsieve 0.2.0, whose manual gives its method.")
         return
-    found.methods += [_scoring(origin, who), _SELECTION.format(fdr=fdr)]
-    found.sources.append("genovese")
+    found.methods.append(_scoring(origin, who))
+    if origin["values"] == "edge":
+        found.methods.append(_SELECTION.format(fdr=fdr))
+        found.sources.append("genovese")
+    else:  # no shared noise is taken out of observations
+        add_rule(found, fit, fdr)
 
 
 def _question(origin: Mapping[str, Any]) -> tuple[str, str, str]:
@@ -72,8 +77,8 @@ def _scoring(origin: Mapping[str, Any], who: str) -> str:
     test = "Each edge was tested by a linear model that allows unequal variances"
     if origin["values"] != "edge":
         test = (
-            f"Each pair's {origin['values']} was compared between the groups by Fisher's z and by "
-            "a test on the scatter of its own rows, and got the larger p-value"
+            f"Each pair got the larger p-value of two tests of its {origin['values']}, one by "
+            "Fisher's z and one by the scatter of its own rows"
         )
     flips = origin["kind"] == "common" or (origin["paired"] and origin["kind"] == "trait")
     steps = {
